@@ -1,0 +1,1 @@
+"""Everything GeneCase computes. Nothing here imports Streamlit."""
