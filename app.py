@@ -1,0 +1,29 @@
+"""The dashboard's entry: settings and navigation."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from assets import FOLDER
+from pages.parts import failures, screens, server
+from pages.parts.gate import Gate
+
+
+def main() -> None:
+    screen = st.navigation([screens.page(name) for name in screens.ICONS], position="top")
+    st.set_page_config(f"{screen.title} · GeneCase", str(FOLDER / "icon.svg"), layout="wide")
+    st.logo(str(FOLDER / "logo.svg"), size="large")
+    st.html(FOLDER / "style.css")
+    st.container(key="research-use").markdown(
+        "**For research use only.** GeneCase is not a medical device and makes no diagnosis."
+    )
+    screen.run()
+
+
+server.configure()
+app = st.App(
+    main,
+    lifespan=server.lifespan,
+    routes=[screens.HOME_REDIRECT],
+    middleware=[Middleware(Gate)],
+    on_script_error=failures.show,
+)

@@ -1,0 +1,1 @@
+"""The screens of the dashboard: widgets and layout only."""

@@ -1,0 +1,7 @@
+"""The Cohort screen."""
+
+import streamlit as st
+
+
+def show() -> None:
+    st.title("Cohort")

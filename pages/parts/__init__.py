@@ -1,0 +1,1 @@
+"""What the screens share: state, background jobs, safe text and the server."""

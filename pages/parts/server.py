@@ -1,0 +1,75 @@
+"""The server's settings, and what happens as it starts and stops."""
+
+import hmac
+import secrets
+import threading
+import tomllib
+import webbrowser
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import streamlit as st
+from starlette.formparsers import MultiPartParser
+from streamlit import config
+from streamlit.runtime import memory_media_file_storage
+
+from assets import FOLDER
+from pages.parts import failures, screens, sessions
+
+LOOPBACK = "127.0.0.1"
+_DOWNLOAD_KEY = secrets.token_bytes(32)
+
+
+def configure() -> None:
+    """Make Streamlit fit for patients' data, whichever way it was started."""
+    _apply_settings()
+    config.on_config_parsed(_apply_settings, force_connect=True)
+    # `streamlit run` has bound its socket by now, so a wrong address can only be refused.
+    started_by_streamlit = config._server_mode == "starlette-app"
+    address = st.get_option("server.address")
+    if started_by_streamlit and address not in st.get_option("server.allowedHosts"):
+        raise SystemExit(
+            f"GeneCase serves this computer only. Start it with --server.address {LOOPBACK}."
+        )
+    # Starlette writes an upload above 1 MB to a temporary file; 0 means never.
+    MultiPartParser.spool_max_size = 0
+    memory_media_file_storage._calculate_file_id = _download_id
+
+
+def _apply_settings() -> None:
+    settings = tomllib.loads((FOLDER / "streamlit.toml").read_text(encoding="utf-8"))
+    for name, value in _flatten(settings):
+        config.set_option(name, value)
+
+
+def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _download_id(data: bytes, mimetype: str, filename: str | None = None) -> str:
+    """A download's address, from a secret and the whole content.
+
+    Streamlit's own has no secret and samples a large file, so two similar files get one address
+    and the second person is handed the first person's file.
+    """
+    digest = hmac.new(_DOWNLOAD_KEY, repr((mimetype, filename)).encode(), "sha256")
+    digest.update(data)
+    return digest.hexdigest()
+
+
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    failures.keep_data_out_of_logs()
+    url = f"http://localhost:{st.get_option('server.port')}"
+    print(f"GeneCase is running at {url} (Ctrl+C stops it)", flush=True)
+    if not st.get_option("server.headless"):
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    # The first screen's imports overlap with the browser's own start.
+    threading.Thread(target=screens.load, args=[screens.HOME], daemon=True).start()
+    yield
+    sessions.close_all()

@@ -1,0 +1,7 @@
+"""The Patient screen."""
+
+import streamlit as st
+
+
+def show() -> None:
+    st.title("Patient")

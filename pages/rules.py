@@ -1,0 +1,7 @@
+"""The Rules screen."""
+
+import streamlit as st
+
+
+def show() -> None:
+    st.title("Rules")

@@ -1,0 +1,7 @@
+"""The Similarity screen."""
+
+import streamlit as st
+
+
+def show() -> None:
+    st.title("Similarity")

@@ -1,0 +1,7 @@
+"""The Studies screen."""
+
+import streamlit as st
+
+
+def show() -> None:
+    st.title("Studies")

@@ -1,0 +1,7 @@
+"""The Validation screen."""
+
+import streamlit as st
+
+
+def show() -> None:
+    st.title("Validation")

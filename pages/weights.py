@@ -1,0 +1,7 @@
+"""The Weights screen."""
+
+import streamlit as st
+
+
+def show() -> None:
+    st.title("Weights")

@@ -1,0 +1,124 @@
+"""Drives the dashboard as a user would."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+from pages.parts.failures import UNEXPECTED
+
+TIMEOUT_MS = 120_000
+expect.set_options(timeout=30_000)
+
+NOTE_UNANSWERED_MESSAGES = """
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (data) {
+  window.unanswered = true;
+  this.addEventListener("message", () => (window.unanswered = false), { once: true });
+  send.call(this, data);
+};
+"""
+# A slider waits 200 ms before it tells the server, so the calm has to last longer than that.
+CALM_FOR_A_WHILE = """
+jobs => {
+  const has = selector => document.querySelector(selector) !== null;
+  const working = has('[class*="st-key-job-"]');
+  const calm = working ? !jobs : !window.unanswered
+    && has('[data-test-connection-state="CONNECTED"][data-test-script-state="notRunning"]')
+    && has('[data-testid="stElementContainer"]')
+    && !has('[data-stale="true"], [data-testid="stSkeleton"], [data-testid*="Spinner"]');
+  window.calmSince = calm ? window.calmSince ?? performance.now() : undefined;
+  return performance.now() - window.calmSince > 300;
+}
+"""
+
+
+class Tab:
+    """One tab on a server. `page` is its Playwright page, and each action waits for the result."""
+
+    def __init__(self, context, server):
+        self.server, self.page = server, context.new_page()
+        self.outside_requests = []
+        self.page.set_default_timeout(30_000)
+        self.page.add_init_script(NOTE_UNANSWERED_MESSAGES)
+        self.page.on("request", self._note_if_outside)
+        self.page.on("websocket", self._note_if_outside)
+
+    def _note_if_outside(self, request):
+        if urlsplit(request.url).hostname not in {None, "127.0.0.1", "localhost"}:
+            self.outside_requests.append(request.url)
+
+    def settle(self, *, jobs=True):
+        """Wait until the screen is drawn and, unless told otherwise, no job's bar is on it."""
+        self.page.evaluate("window.calmSince = undefined")
+        self.page.wait_for_function(CALM_FOR_A_WHILE, arg=jobs, polling=30, timeout=TIMEOUT_MS)
+        return self
+
+    def open(self, path="", *, jobs=True):
+        self.page.goto(f"{self.server.url}/{path}")
+        return self.settle(jobs=jobs)
+
+    def reload(self, *, jobs=True):
+        self.page.reload()
+        return self.settle(jobs=jobs)
+
+    def go(self, screen, *, jobs=True):
+        """Follow the navigation link with this title."""
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=screen, visible=True).click()
+        return self.settle(jobs=jobs)
+
+    def widget(self, key):
+        """The element or container that was given this key."""
+        return self.page.locator(f".st-key-{key}")
+
+    def click(self, button, *, jobs=True):
+        self.page.get_by_role("button", name=button).click()
+        return self.settle(jobs=jobs)
+
+    def choose(self, key, option, *, jobs=True):
+        """Pick an option of a select box."""
+        self.widget(key).get_by_role("combobox").click()
+        self.page.get_by_role("option", name=option).first.click()
+        return self.settle(jobs=jobs)
+
+    def slide(self, key, steps, *, jobs=True):
+        """Move a slider from the keyboard; negative steps go left."""
+        slider = self.widget(key).get_by_role("slider")
+        for _ in range(abs(steps)):
+            slider.press("ArrowRight" if steps > 0 else "ArrowLeft")
+        return self.settle(jobs=jobs)
+
+    def upload(self, key, files, *, jobs=True):
+        """Give an uploader files, as a dict from name to bytes."""
+        payloads = [
+            {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+            for name, content in files.items()
+        ]
+        with self.page.expect_response(lambda response: response.request.method == "PUT"):
+            self.widget(key).locator("input[type=file]").set_input_files(payloads)
+        return self.settle(jobs=jobs)
+
+    def download(self, key):
+        """The name and bytes of the file behind a download button."""
+        with self.page.expect_download() as download:
+            self.widget(key).get_by_role("button").filter(visible=True).click()
+        return download.value.suggested_filename, Path(download.value.path()).read_bytes()
+
+    @property
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    @property
+    def errors(self):
+        """The text of each red message."""
+        messages = self.page.get_by_test_id("stAlertContentError")
+        return messages.get_by_test_id("stMarkdownContainer").all_inner_texts()
+
+    def assert_no_crash(self):
+        """A plain message about bad input is allowed."""
+        assert self.page.get_by_test_id("stException").count() == 0, self.server.log
+        assert UNEXPECTED not in self.errors, self.server.log
+
+    def assert_no_error(self):
+        self.assert_no_crash()
+        assert self.errors == []

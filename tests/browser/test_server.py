@@ -1,0 +1,69 @@
+"""The server is private however it is started."""
+
+import sys
+
+import psutil
+import pytest
+
+from pages.parts.screens import ICONS
+from tests.browser.servers import DASHBOARD, ROOT
+
+STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
+WEBSOCKET = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": "A" * 22 + "==",
+}
+# Settings that the user keeps for other Streamlit apps.
+OTHER_SETTINGS = """
+server.address = "127.0.0.2"
+server.allowedHosts = ["*"]
+server.headless = false
+browser.gatherUsageStats = true
+client.toolbarMode = "developer"
+"""
+
+
+@pytest.mark.parametrize(
+    "command", [DASHBOARD, (*STREAMLIT_RUN, "--server.port")], ids=["genecase", "streamlit run"]
+)
+def test_a_fresh_server_is_private_and_opens_a_deep_link(command, start_server, new_tab, tmp_path):
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit/config.toml").write_text(OTHER_SETTINGS)
+    server = start_server(command, cwd=tmp_path, BROWSER="true")
+
+    sockets = psutil.Process(server.process.pid).net_connections()
+    assert {one.laddr.ip for one in sockets if one.status == "LISTEN"} == {"127.0.0.1"}
+    assert server.get("/", Host="foreign.invalid").status == 403
+    assert server.get("/_stcore/stream", **WEBSOCKET).status == 101
+    assert server.get("/_stcore/stream", Host="foreign.invalid", **WEBSOCKET).status == 403
+    assert server.get("/_stcore/stream", Origin="http://localhost", **WEBSOCKET).status == 403
+
+    tab = new_tab(server).open("studies")
+    assert tab.page.title() == "Studies · GeneCase"
+    tab.assert_no_error()
+    assert tab.page.get_by_test_id("stAppDeployButton").count() == 0
+    assert "skills" not in tab.page.inner_text("body").lower()
+    assert "email" not in server.log.lower()
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has one loopback address")
+def test_streamlit_run_on_another_address_is_refused(start_server):
+    with pytest.raises(RuntimeError, match="serves this computer only"):
+        start_server((*STREAMLIT_RUN, "--server.address=127.0.0.2", "--server.port"))
+
+
+def test_every_screen_has_an_address_and_states_research_use(new_tab, server):
+    tab = new_tab(server)
+    for name in ICONS:
+        tab.open(name, jobs=False)
+        assert tab.page.title() == f"{name.capitalize()} · GeneCase"
+        assert tab.page.get_by_role("dialog").count() == 0
+        assert "For research use only" in tab.text
+        tab.assert_no_error()
+
+
+def test_the_browser_is_told_to_fetch_nothing_elsewhere_and_keep_no_download(server):
+    assert server.get("/").headers["content-security-policy"].startswith("default-src 'self'")
+    assert server.get("/media/any.csv").headers["cache-control"] == "no-store"
