@@ -1,0 +1,93 @@
+"""Tables and file names that are safe to open, whatever text they came from."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.cohort import Cohort
+from core.errors import InputError
+from core.files.table import in_parallel
+
+_FORMULA = re.compile(r"'*\s*[-=+@]|[\t\r]")
+_SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?%?")
+_DASHED_WORD = re.compile(r"-+\w*")
+_CELLS_PER_BLOCK = 250_000
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """A table as CSV that Excel opens as UTF-8 and in which no text runs as a formula.
+
+    The index is written only if it has a name.
+
+    >>> csv_bytes(pd.DataFrame({"id": ["=1+1"], "value": [-2.5]})).decode("utf-8-sig")
+    "id,value\\r\\n'=1+1,-2.5\\r\\n"
+    """
+    if any(name is not None for name in table.index.names):
+        table = table.reset_index(allow_duplicates=True)
+    safe = table.rename(columns=_as_text)
+    for position, dtype in enumerate(table.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            safe.isetitem(position, table.iloc[:, position].astype(object).map(_as_text))
+    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+
+
+def _as_text(cell: object) -> object:
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell):
+        return "'" + cell
+    return cell
+
+
+def export_cohort(cohort: Cohort, path: str | Path) -> None:
+    """Write one row per sample, the ID first, and one column per gene, with the values as read."""
+    step = max(1, _CELLS_PER_BLOCK // len(cohort.genes))
+
+    def block(top: int) -> bytes:
+        values = cohort.values[top : top + step]
+        cells = pa.array(values.ravel(), from_pandas=True).cast(pa.string()).fill_null("")
+        offsets = np.arange(len(values) + 1, dtype=np.int32) * values.shape[1]
+        rows = pc.binary_join(pa.ListArray.from_arrays(offsets, cells), ",").to_pylist()
+        samples = cohort.samples[top : top + step]
+        lines = (f"{_id_cells([name])},{row}\n" for name, row in zip(samples, rows, strict=True))
+        return "".join(lines).encode()
+
+    try:
+        with Path(path).open("wb") as file:
+            header = _id_cells(["sample", *cohort.genes]) + "\n"
+            if not (header + "".join(cohort.samples)).isascii():
+                file.write(codecs.BOM_UTF8)
+            file.write(header.encode())
+            file.writelines(in_parallel(block, range(0, len(cohort.samples), step)))
+    except OSError as error:
+        raise InputError(f"Cannot write {path} ({error.strerror}). Choose another path.") from None
+
+
+def _id_cells(ids: Iterable[str]) -> str:
+    """Scripts look IDs up by name, so dashes before a bare word, which call nothing, stay."""
+    line = io.StringIO()
+    csv.writer(line).writerow(
+        name if _DASHED_WORD.fullmatch(name) else _as_text(name) for name in ids
+    )
+    return line.getvalue().removesuffix("\r\n")
+
+
+def safe_file_name(text: str) -> str:
+    """A name that is valid on every system and stays inside its folder. Add the ending yourself.
+
+    >>> safe_file_name("../MDA-MB-231/ATCC"), safe_file_name("CON"), safe_file_name("")
+    ('MDA-MB-231_ATCC', 'CON_', 'unnamed')
+    """
+    from pathvalidate import sanitize_filename
+
+    printable = "".join(character if character.isprintable() else "_" for character in text)
+    name = sanitize_filename(printable, replacement_text="_", max_len=120).lstrip("._- ")
+    return sanitize_filename(name) or "unnamed"

@@ -1,0 +1,194 @@
+"""From a file to a table whose rows are whole and whose text columns are known."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from core.errors import InputError
+from core.files import limits, names
+from core.files.formats import describe
+from core.files.layout import Hints, Layout
+from core.files.lines import Dialect, Lines, is_blank, is_remark
+from core.files.numbers import are_missing, are_plain, guess_decimal_mark
+from core.files.options import ReadOptions, ask, counted, listing, quoted, split_names
+from core.files.source import Source, text_blocks
+from core.files.table import Table
+from core.files.workbooks import Sheet, is_parquet, is_workbook, parquet_blocks, read_sheets
+
+_MOST_REMARKS = 1000
+
+
+@dataclass
+class Grid:
+    """`rows` are the rows of `table` that belong to it: not comments, footers or repeats."""
+
+    table: Table
+    layout: Layout
+    headings: names.Names
+    rows: np.ndarray
+    reading: dict[str, str]
+
+    def column(self, column: int) -> list[str]:
+        cells = self.table.column(column)
+        return cells if len(self.rows) == len(cells) else [cells[row] for row in self.rows]
+
+    def heading(self, column: int) -> str:
+        return self.table.header[column] or f"column {column + 1}"
+
+    @cached_property
+    def is_text(self) -> np.ndarray:
+        """Columns of words. A few words among numbers are mistakes, and are reported later."""
+        table = self.table
+        among_numbers = table.numbers_in_row[table.word_rows] > 0
+        words = np.bincount(table.word_columns[among_numbers], minlength=table.width)
+        numbers = table.numbers_in_column
+        leading = np.logical_and.accumulate(words > numbers)
+        return leading | (words > 4 * numbers)
+
+    @cached_property
+    def is_empty(self) -> np.ndarray:
+        words = np.bincount(self.table.word_columns, minlength=self.table.width)
+        return words + self.table.numbers_in_column == 0
+
+
+def read_grid(source: Source, options: ReadOptions, hints: Hints) -> Grid:
+    reading: dict[str, str] = {}
+    notes = []
+    dialect: Dialect | None = Dialect("\t")
+    if is_workbook(source):
+        sheets = read_sheets(source)
+        sheet = reading["sheet"] = _choose_sheet(source.name, sheets, options.sheet)
+        lines = sheets.pop(sheet).lines
+        if sheets:
+            notes.append(f"Read the sheet {quoted(sheet)}, and not {listing(list(sheets))}.")
+    elif is_parquet(source):
+        lines = Lines(source.name, parquet_blocks(source))
+    else:
+        lines, dialect = Lines(source.name, text_blocks(source, options.encoding)), None
+    layout = describe(lines, options, hints, dialect)
+    layout.notes[:0] = notes
+    layout.header = names.unguarded(layout.header)
+    limits.check_shape(source.name, layout.n_rows or 1, len(layout.header))
+
+    head = [line for line in layout.lines.head() if not is_blank(line)]
+    mark = _decimal_mark(layout, head, options, is_text=dialect is None)
+    reading["decimal_mark"] = "point" if mark == "." else "comma"
+    reading["header"] = "yes" if layout.has_header else "no"
+    if dialect is None:
+        reading["delimiter"] = layout.dialect.name
+    headings = names.Names(layout.header)
+    verbatim = _verbatim_columns(layout, headings, head, mark, options)
+    table = Table(layout.lines, layout.header, layout.dialect.delimiter, mark, verbatim)
+    grid = Grid(table, layout, headings, _table_rows(table, layout), reading)
+    _check_row_lengths(grid)
+    return grid
+
+
+def _choose_sheet(name: str, sheets: dict[str, Sheet], chosen: str | None) -> str:
+    titles = list(sheets)
+    if chosen is not None:
+        position = names.find_name(chosen, titles)
+        if position is None:
+            raise ask(f"{name} has no sheet {quoted(chosen)}.", "sheet", titles)
+        return titles[position]
+    most = max(sheet.n_numbers or sheet.n_cells / 100 for sheet in sheets.values())
+    rivals = [t for t, s in sheets.items() if (s.n_numbers or s.n_cells / 100) >= most / 5]
+    if len(rivals) > 1:
+        raise ask(f"{name} has several sheets of numbers.", "sheet", titles)
+    return rivals[0]
+
+
+def _decimal_mark(layout: Layout, head: list[str], options: ReadOptions, *, is_text: bool) -> str:
+    if options.decimal_mark:
+        return "." if options.decimal_mark == "point" else ","
+    delimiter = layout.dialect.delimiter
+    inner_comma = "\x1f" if delimiter == "," else ","
+    if delimiter != ";" and not any(inner_comma in line for line in head):
+        return "."
+    per_row = max(50, 5000 // max(1, len(head)))
+    cells = (cell for line in head for cell in layout.dialect.cells(line)[1:][-per_row:])
+    return guess_decimal_mark(layout.lines.name, cells, delimiter if is_text else "\t")
+
+
+def _verbatim_columns(
+    layout: Layout, headings: names.Names, head: list[str], mark: str, options: ReadOptions
+) -> np.ndarray:
+    """The columns that may hold IDs or clinical values, whose text must be kept as typed."""
+    width = len(layout.header)
+    verbatim = headings.named(f"{names.ID_HEADING}|{names.CLINICAL}")
+    chosen = [options.id_column, options.label_column, options.group_column]
+    verbatim |= headings.among([*filter(None, chosen), *split_names(options.clinical_columns)])
+    verbatim[[0, *layout.annotation_columns]] = True
+    for line in head[len(head) // 2 :][:1]:
+        cells = pa.array(layout.dialect.cells(line)[:width], pa.string())
+        verbatim[: len(cells)] |= ~(are_plain(cells, mark) | are_missing(cells))
+    return verbatim
+
+
+def _table_rows(table: Table, layout: Layout) -> np.ndarray:
+    """Leave out comments, repeats of the header, and the notes people type under a table."""
+    keep = np.ones(table.n_rows, dtype=bool)
+    first_cells = table.column(0)
+    without_numbers = table.numbers_in_row == 0
+    words = np.bincount(table.word_rows, minlength=table.n_rows)
+    with_numbers = np.flatnonzero(~without_numbers)
+    if not len(with_numbers):
+        raise InputError(
+            f"{table.name} holds no expression values. If it holds labels, give it as the label "
+            "file (--labels); otherwise check --delimiter and --decimal-mark."
+        )
+    remarks, closed = [], layout.last_line is None
+    for row in np.flatnonzero(without_numbers | (table.cells_in_row < table.width)).tolist():
+        cell = first_cells[row]
+        sparse = words[row] + table.numbers_in_row[row] <= max(1, table.width // 4)
+        footer = row >= with_numbers[-1] and sparse and (" " in cell or cell.endswith(":"))
+        if cell.lower() == layout.last_line:
+            keep[row], closed = False, True
+        elif is_remark(cell) or (footer and without_numbers[row] and layout.n_rows is None):
+            keep[row] = False
+            remarks.append(cell)
+    if layout.has_header:
+        repeats = [row for row, cell in enumerate(first_cells) if cell == table.header[0]]
+        for row in repeats[:_MOST_REMARKS]:
+            keep[row] &= table.row(row) != table.header
+    if remarks:
+        layout.notes.append(
+            f"Skipped {counted(len(remarks), 'line')} of notes: {listing(remarks, 3)}."
+        )
+    if not closed:
+        raise InputError(
+            f"{table.name} is cut short: it ends at line {table.lines[-1]:,} without "
+            f"{layout.last_line}. Download it again."
+        )
+    return np.flatnonzero(keep)
+
+
+def _check_row_lengths(grid: Grid) -> None:
+    """A row may leave out trailing text, but a lost number would shift the ones after it."""
+    table, expected = grid.table, grid.layout.n_rows
+    numeric = np.flatnonzero(~grid.is_text & ~grid.is_empty)
+    named = np.flatnonzero(~grid.is_text & ~grid.headings.spelled(""))
+    needed = max([*numeric[-1:], *named[-1:]], default=0) + 1
+    lengths = table.cells_in_row[grid.rows]
+    for row in grid.rows[(lengths < needed) | (lengths > table.width)][:1]:
+        cut = row == grid.rows[-1] and table.cells_in_row[row] < needed
+        remedy = (
+            "The file looks cut short: download or copy it again."
+            if cut
+            else "Correct that line; a cell that contains the delimiter needs quotes around it."
+        )
+        raise InputError(
+            f"{table.name}, line {table.lines[row]:,}: found "
+            f"{counted(table.cells_in_row[row], 'cell')} where the table has {table.width:,}. "
+            + remedy
+        )
+    if expected is not None and len(grid.rows) != expected:
+        raise InputError(
+            f"{table.name}: its header promises {expected:,} rows, but there are "
+            f"{len(grid.rows):,}, ending at line {table.lines[-1]:,}. If it is cut short, "
+            "download it again; if you changed the rows, correct the number."
+        )

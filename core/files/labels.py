@@ -1,0 +1,173 @@
+"""Choose the label and the group among the clinical columns, and tidy the labels' spelling."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.cohort import UNLABELLED, Cohort
+from core.files import names
+from core.files.options import NONE, ReadOptions, ask, counted, listing, quoted, split_names
+from core.files.positional import name_prefixes
+
+NAME_PREFIX = "sample-name prefix"
+# Not here: n/a, none and unknown, which studies use as the names of real groups.
+_NO_LABEL = frozenset(
+    {"na", "nan", "<na>", "#n/a", "null", "?", "-", "--", "'--", ".", "[not available]"}
+    | {"[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]", "[pending]"}
+)
+_DOUBTFUL = frozenset({"n/a", "none", "unknown", "missing", "not available", "unlabelled"})
+_WHOLE = re.compile(r"(-?\d+)[.,]0+")
+_MOST_CLASSES = 50
+_TOO_SMALL = 2
+
+
+def choose_labels(cohort: Cohort, options: ReadOptions, like: Cohort | None) -> Cohort:
+    clinical, notes = dict(cohort.clinical), list(cohort.notes)
+    missing = _NO_LABEL if options.missing_labels is None else split_names(options.missing_labels)
+    prefixes = name_prefixes(cohort.samples) if like is None else None
+    offered = clinical | ({NAME_PREFIX: tuple(prefixes)} if prefixes else {})
+    if options.label_column is not None:
+        column = _named_column(cohort, offered, options.label_column, "label_column")
+    elif like is not None:
+        column = _first_of(clinical, like.label_column, "class", cohort.label_column)
+    else:
+        column = _first_of(clinical, "class", cohort.label_column)
+        column = column or _only_candidate(clinical, offered, missing, notes)
+    labels = (UNLABELLED,) * len(cohort.samples)
+    if column is None:
+        clinical = offered
+    else:
+        clinical[column] = offered[column]
+        labels = _tidy(offered[column], missing, like.classes if like else (), notes)
+    group = _group_column(cohort, clinical, options, notes) if like is None else None
+    cohort = replace(
+        cohort,
+        labels=labels,
+        clinical=clinical,
+        label_column=column,
+        group_column=group,
+        reading=cohort.reading | {"label_column": column or NONE, "group_column": group or NONE},
+    )
+    if column is not None and like is None:
+        notes += _class_notes(cohort)
+    return replace(cohort, notes=tuple(notes))
+
+
+def _first_of(clinical: dict[str, tuple[str, ...]], *wanted: str | None) -> str | None:
+    headings = list(clinical)
+    places = (names.find_name(name, headings) for name in wanted if name)
+    return next((headings[place] for place in places if place is not None), None)
+
+
+def _named_column(
+    cohort: Cohort, clinical: dict[str, tuple[str, ...]], wanted: str, option: str
+) -> str | None:
+    column = _first_of(clinical, wanted)
+    if column is None and wanted.casefold() != NONE:
+        problem = f"There is no column {quoted(wanted)} in {cohort.name} or its label files."
+        raise ask(problem, option, [*clinical, NONE])
+    return column
+
+
+def _key(label: str) -> str:
+    label = " ".join(label.split()).casefold()
+    whole = _WHOLE.fullmatch(label)
+    return whole[1] if whole else label
+
+
+def _only_candidate(
+    clinical: dict[str, tuple[str, ...]],
+    offered: dict[str, tuple[str, ...]],
+    missing: frozenset[str] | set[str],
+    notes: list[str],
+) -> str | None:
+    """The one column that could hold classes. Columns that split the samples alike count once."""
+    by_split: dict[tuple[int, ...], list[str]] = {}
+    for heading, cells in clinical.items():
+        keys = ["" if key in missing else key for key in map(_key, cells)]
+        sizes = Counter(filter(None, keys))
+        is_label = names.is_named(heading, names.LABEL_HEADING)
+        most = _MOST_CLASSES if is_label else min(_MOST_CLASSES, sizes.total() / 2)
+        if 2 - is_label <= len(sizes) <= most and not names.is_named(
+            heading, names.NEVER_THE_LABEL
+        ):
+            codes = {key: code for code, key in enumerate(dict.fromkeys(keys))}
+            by_split.setdefault(tuple(codes[key] for key in keys), []).append(heading)
+    candidates = [heading for alike in by_split.values() for heading in alike]
+    if len(by_split) == 1:
+        column = max(candidates, key=lambda name: names.is_named(name, names.LABEL_HEADING))
+        notes.append(f"Took the labels from {quoted(column)}, the only grouping of the samples.")
+        return column
+    candidates += [heading for heading in offered if heading not in clinical]
+    if candidates:
+        notes.append(
+            "No column is named 'class', so the samples are unlabelled. Choose the label column "
+            f"(--label-column) from {listing(candidates, 30)}."
+        )
+    return None
+
+
+def _tidy(
+    cells: Sequence[str],
+    missing: frozenset[str] | set[str],
+    classes: Sequence[str],
+    notes: list[str],
+) -> tuple[str, ...]:
+    """Spell each class one way: as `classes` does, or else as most of its samples do."""
+    counts = Counter(" ".join(cell.split()) for cell in cells)
+    known = {_key(name): name for name in classes}
+    spelling = dict(known)
+    for label in sorted(counts, key=lambda label: (-counts[label], label)):
+        key = _key(label)
+        shortest = key if _WHOLE.fullmatch(label) else label
+        spelling.setdefault(key, UNLABELLED if key in missing else shortest)
+    respelled = [label for label in counts if spelling[_key(label)] not in (label, UNLABELLED)]
+    if respelled:
+        pairs = (f"{quoted(label)} as {quoted(spelling[_key(label)])}" for label in respelled[:8])
+        notes.append(f"Read the label {', '.join(pairs)}.")
+    if blanks := [label for label in counts if label and not spelling[_key(label)]]:
+        notes.append(f"Read {listing(blanks)} as no label (--missing-labels changes this).")
+    labels = tuple(spelling[_key(cell)] for cell in cells)
+    if classes and (new := sorted(set(labels) - {UNLABELLED, *classes})):
+        notes.append(f"The cohort has no class {listing(new)}.")
+    return labels
+
+
+def _class_notes(cohort: Cohort) -> list[str]:
+    notes = []
+    pairs = zip(cohort.samples, cohort.labels, strict=True)
+    if unlabelled := [sample for sample, label in pairs if label == UNLABELLED]:
+        notes.append(
+            f"No label for {counted(len(unlabelled), 'sample')}, kept as patients to assess: "
+            f"{listing(unlabelled, 5)}."
+        )
+    if doubtful := [name for name in cohort.classes if name.casefold() in _DOUBTFUL]:
+        notes.append(
+            f"Kept {listing(doubtful)} as a class. If it means no label, add it to "
+            "--missing-labels."
+        )
+    if small := [name for name, count in cohort.class_counts.items() if count <= _TOO_SMALL]:
+        notes.append(
+            f"Too small to validate, with one or two samples, but kept as cases to retrieve: "
+            f"{listing(small)}."
+        )
+    return notes
+
+
+def _group_column(
+    cohort: Cohort, clinical: dict[str, tuple[str, ...]], options: ReadOptions, notes: list[str]
+) -> str | None:
+    if options.group_column is not None:
+        return _named_column(cohort, clinical, options.group_column, "group_column")
+    for heading, cells in clinical.items():
+        patients = [cell for cell in cells if cell and _key(cell) not in _NO_LABEL]
+        plausible = max(2, len(patients) / 10) < len(set(patients)) < len(patients)
+        if plausible and names.is_named(heading, names.PATIENT_HEADING):
+            notes.append(
+                f"Some samples share a {quoted(heading)}, so they are kept together in validation."
+            )
+            return heading
+    return None

@@ -1,0 +1,178 @@
+"""What is known of a table before its values are read, and how a plain table's header is found."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from core.errors import InputError
+from core.files import names
+from core.files.lines import Dialect, Lines, is_blank, is_remark, join_cells, usual_width
+from core.files.numbers import is_number, is_word
+from core.files.options import counted, quoted
+
+_CELLS_EXAMINED = 300
+_NARROW = 3
+
+
+@dataclass
+class Layout:
+    """A format's description of its table. `lines` stands at the first row below the header."""
+
+    lines: Lines
+    dialect: Dialect
+    header: list[str]
+    has_header: bool = True
+    orientation: str | None = None
+    id_column: int | None = None
+    declares_columns: bool = False
+    annotation_columns: set[int] = field(default_factory=set)
+    n_annotation_rows: int = 0
+    label_column: str | None = None
+    n_rows: int | None = None
+    last_line: str | None = None
+    clinical: dict[str, list[str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What other files say of this one: the cohort's genes, and the label files' contents."""
+
+    genes: tuple[str, ...] = ()
+    cohort_order: tuple[str, ...] = ()
+    samples: tuple[str, ...] = ()
+    n_samples: int | None = None
+    label_column: str | None = None
+    measure: str | None = None
+    wants_counts: bool = True
+
+
+def filled(row: list[str]) -> int:
+    return len(row) - row.count("")
+
+
+def skip_remarks(lines: Lines) -> str:
+    """Pass over leading comments and return the last, which may be the header."""
+    remark = ""
+    for line in lines:
+        if is_remark(line):
+            remark = line
+        elif not is_blank(line):
+            lines.push(line)
+            break
+    return remark
+
+
+def plain_layout(lines: Lines, dialect: Dialect, has_header: str | None, hints: Hints) -> Layout:
+    """Find the header of a table that has no format of its own, below any title rows."""
+    remark = dialect.cells(skip_remarks(lines).lstrip("#"))
+    head = lines.head()
+    places = [place for place, line in enumerate(head) if not is_blank(line)]
+    rows = [dialect.cells(head[place]) for place in places]
+    if not rows:
+        raise InputError(f"{lines.name} is empty. Choose the file that holds the values.")
+    width = usual_width(rows)
+    body = [row for row in rows if len(row) == width]
+    top, found = _find_header(rows, body, hints)
+    if has_header is not None:
+        found = has_header == "yes"
+    layout = Layout(lines, dialect, [""] * width, has_header=found)
+    if found:
+        layout.header = _aligned(rows[top], body)
+    elif has_header is None and len(remark) == width > 1 and filled(remark) >= max(2, width - 1):
+        layout.header, layout.has_header = remark, True
+    lines.skip(places[top] + found)
+
+    above = [row for row in rows[:top] if not (width > _NARROW and _is_clinical_row(row, width))]
+    lines.push(*(join_cells(row, dialect.delimiter) for row in rows[:top] if row not in above))
+    if above:
+        title = quoted(next(filter(None, above[0]), ""))
+        layout.notes.append(f"Skipped {counted(len(above), 'line')} above the table: {title}.")
+    return layout
+
+
+def _is_clinical_row(row: list[str], width: int) -> bool:
+    return len(row) == width and filled(row) > width / 2 and names.is_named(row[0], names.CLINICAL)
+
+
+def _aligned(header: list[str], body: list[list[str]]) -> list[str]:
+    """R leaves out the heading of its row names, and some programs end rows with a delimiter."""
+    width = len(body[0])
+    if len(header) == width - 1 and any(row[-1] for row in body):
+        return ["", *header]
+    while len(header) > width and not header[-1]:
+        header = header[:-1]
+    return header
+
+
+def _find_header(rows: list[list[str]], body: list[list[str]], hints: Hints) -> tuple[int, bool]:
+    """The position of the table's first row, and whether it is a header."""
+    width = len(body[0])
+    examined = range(0, width, max(1, width // _CELLS_EXAMINED))
+    example = max(body[::-1][:20], key=lambda row: sum(is_number(row[i]) for i in examined))
+    numeric = [i for i in examined if is_number(example[i]) and (i or width == 1)]
+    if width == 1:
+        top = next((i for i, row in enumerate(rows) if is_number(row[0])), 1)
+        return max(0, top - 1), top > 0
+    enough = max(2, min(filled(example), max(map(filled, body))) / 2)
+    full = [i for i, row in enumerate(rows) if filled(row) >= enough and len(row) > width / 2]
+
+    def holds_values(row: list[str]) -> bool:
+        cells = [row[i] for i in numeric if i < len(row)]
+        return sum(map(is_number, cells)) > sum(map(is_word, cells))
+
+    first_values = next((i for i in full if holds_values(rows[i])), len(rows))
+    leading = [i for i in full if i <= first_values]
+    headed = [i for i in leading if _is_headed(rows[i], width, example, i == first_values)]
+    worded = [i for i in leading if i < first_values and any(map(is_word, rows[i][1:50]))]
+    if width <= _NARROW:
+        # Lines such as "Patient:,Jo" are as wide as the table, so the header is the last one.
+        headed = [i for i in headed if not names.is_named(rows[i][0], names.PATIENT_HEADING)]
+        worded = [i for i in worded if not _is_clinical_row(rows[i], width)][::-1] or worded
+        headed.reverse()
+    else:
+        worded.sort(key=lambda i: len(set(rows[i])) <= filled(rows[i]) / 2)
+    if headed or worded:
+        return (headed or worded)[0], True
+    top = min(first_values, len(rows) - 1)
+    if _is_numeric_header(rows[top], example, numeric, hints):
+        return top, True
+    above = rows[top - 1] if top else []
+    if width == 2 and above and (not above[0] or (len(above) == 1 and " " not in above[0])):
+        return top - 1, True
+    while top and len(rows[top - 1]) == width and _is_gene_without_values(rows[top - 1]):
+        top -= 1
+    return top, False
+
+
+def _is_gene_without_values(row: list[str]) -> bool:
+    return " " not in row[0] and not any(map(is_word, row[1:]))
+
+
+def _is_headed(row: list[str], width: int, example: list[str], numeric: bool) -> bool:
+    """Whether the row starts as only a header does: with no heading, or one for IDs."""
+    if len(row) == width - 1 and example[-1] and filled(row) == len(row):
+        return not numeric or all(cell.isdigit() or is_word(cell) for cell in row[:50])
+    if not row[0]:
+        return len(set(row)) >= filled(example) * 0.9 and "." not in row[-1] * numeric
+    return names.is_named(row[0], names.ID_HEADING) and row[0] not in ("X", "NO", "ID1")
+
+
+def _is_numeric_header(
+    row: list[str], example: list[str], numeric: list[int], hints: Hints
+) -> bool:
+    """Samples numbered 1, 2, 3 and Entrez IDs make a header that looks like a row of values."""
+    headings = f"{names.ID_HEADING}|{names.DESCRIPTION_HEADING}|class|label"
+    if any(names.is_named(cell, headings) for cell in (*row[1:3], row[-1]) if len(cell) > 2):
+        return True
+    cells = [row[i] for i in numeric if i < len(row)]
+    if len(cells) < 3 or len(set(cells)) < len(cells) or not all(map(str.isdecimal, cells)):
+        return False
+    if row is example or max(map(len, cells)) > 18:
+        return False
+    known = {*hints.genes, *hints.samples}
+    counts_up = all(
+        int(cell) - i == int(cells[0]) - numeric[0] for i, cell in zip(numeric, cells, strict=False)
+    )
+    has_decimals = sum("." in example[i] or "," in example[i] for i in numeric) > len(numeric) / 2
+    return counts_up or has_decimals or sum(cell in known for cell in cells) > 0.8 * len(cells)

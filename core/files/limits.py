@@ -1,0 +1,36 @@
+"""How large a file may be. A cohort of 11,000 samples by 60,000 genes is within every limit."""
+
+from core.errors import InputError
+
+MAX_CELLS = 800_000_000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 1_000_000
+MAX_TEXT_BYTES = 16 * 2**30
+MAX_LINE_BYTES = 32 * 2**20
+MAX_WORKBOOK_BYTES = 2**30
+MAX_WORKBOOK_CELLS = 30_000_000
+MAX_RECORD_BYTES = 256 * 2**20
+MAX_EXPANSION = 300
+EXPANSION_ALLOWANCE_BYTES = 64 * 2**20
+
+
+def check_limit(name: str, amount: float, limit: int, unit: str) -> None:
+    if amount > limit:
+        raise InputError(
+            f"{name} is too large: the limit is {limit:,} {unit}. "
+            "Keep only the samples and genes you need, and save it again."
+        )
+
+
+def check_shape(name: str, rows: int, columns: int) -> None:
+    check_limit(name, rows, MAX_ROWS, "rows")
+    check_limit(name, columns, MAX_COLUMNS, "columns")
+    check_limit(name, rows * columns, MAX_CELLS, "cells")
+
+
+def check_expansion(name: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(EXPANSION_ALLOWANCE_BYTES, MAX_EXPANSION * packed):
+        raise InputError(
+            f"{name} is too large once unpacked: the limit is {MAX_EXPANSION} times its own size, "
+            "far more than expression values compress. Unpack it and check what it holds."
+        )

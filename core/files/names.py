@@ -1,0 +1,147 @@
+"""What a column's or a row's name says about it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.files.numbers import as_mask
+
+# Except for GENE_ID and SAMPLE_ID, patterns apply to names as `in_words` spells them.
+_ID = "( ?(id|ids|identifier|name|names|no|nr|number|code|barcode|accession|ref))"
+SAMPLE_HEADING = (
+    rf"(samples?|specimen|array|run|aliquot|library|cell ?line){_ID}?|barcode|geo accession|gsm"
+)
+PATIENT_HEADING = rf"(bcr )?(patients?|subject|donor|case|participant|individual){_ID}?|mrn|pid"
+SYMBOL_HEADING = r"((hugo|hgnc|mgi|gene|official) ?)*symbols?|(external )?gene ?names?|hugo|hgnc"
+PROBE_HEADING = (
+    rf"(genes?|probes?|probe ?sets?|features?|transcript|target|tracking|protein|ilmn){_ID}*"
+    rf"|(ensembl|entrez)( ?gene)?{_ID}?|id ref|accession|composite element ref|hybridization ref"
+)
+ANY_ID_HEADING = r"id|ids|name|identifier|index|row ?names?|unnamed 0|x|no|nr|row|uid"
+ID_HEADING = f"{SAMPLE_HEADING}|{PATIENT_HEADING}|{SYMBOL_HEADING}|{PROBE_HEADING}|{ANY_ID_HEADING}"
+DESCRIPTION_HEADING = r"(gene ?)?(descriptions?|title|desc|definition)|full name"
+LABEL_HEADING = (
+    r"class(es)?|labels?|class label|groups?|condition|diagnosis|phenotype|subtype|type|target"
+    r"|outcome|disease( state)?|category|y"
+)
+NEVER_THE_LABEL = (
+    r"(.* )?(split|set|fold|partition|batch|sex|gender|race|ethnicity|site|cent(er|re)|date|age"
+    rf"|dataset|platform|plate|lane|replicate|rep|notes?|comments?)( .*)?|{PATIENT_HEADING}"
+)
+CLINICAL = (
+    r"(.* )?(age|sex|gender|race|ethnicity|survival|surv|time|days?|weeks?|months?|years?|yrs"
+    r"|date|status|event|censor(ed|ing)?|dead|death|died|alive|vital|relapsed?|recurrence"
+    r"|remission|progression|follow ?up|stage|grade|batch|split|fold|cohort|weight|height|bmi"
+    r"|wbc|blasts|purity|smok(er|ing)|pack|dose|score|response|responder|treatment|treated|therapy"
+    r"|metastasis|nodes|size|ecog|karnofsky|gleason|rin|replicate|cluster|class|label|group"
+    r"|diagnosis|outcome|subtype|tissue|site|risk|percent|pct|histology|mut|mutation|mutated"
+    r"|os|dfs|pfs|rfs|dss|dmfs|pfi|dfi|mrd)( [a-z].*|( \d+)+ [a-z].*)?"
+    rf"|efs .+|(os|dfs|pfs|rfs|efs|surv|fu)(time|stat|status|event|mo)|{LABEL_HEADING}"
+    rf"|{SAMPLE_HEADING}|{PATIENT_HEADING}|id|index|unnamed \d+"
+)
+SUMMARY = r"(grand |row |column )?(totals?|sum|mean|average|median|std|stdev|sd|variance)"
+GENE_STATISTIC = (
+    r"(gene |transcript |exon |effective |eff )?(length|width)( bp| kb)?|start|end|stop|strand"
+    r"|chr|chrom|chromosome|seqnames|position|(start|end) position|gc( content)?|locus id|rank"
+    r"|(adj |adjusted |raw )?[pq] ?(val|value|adj)|fdr( bh)?|bonferroni|log ?2? ?(fc|fold change)"
+    r"|fold change|base ?mean|ave ?expr|log ?cpm|lfc se|stat|gweight|gorder|cytoband|unnamed \d+"
+    r"|(.* )?(abs )?call( \d+)?|(.* )?detection( .*)?|.* p ?val(ue)?|(gene )?(bio)?type"
+    rf"|{SUMMARY}|{SYMBOL_HEADING}|{PROBE_HEADING}|{DESCRIPTION_HEADING}|id|index"
+)
+COUNT_MEASURE = r"unstranded|(raw |read |expected |est )?counts?|num reads|reads"
+MEASURE = (
+    rf"{COUNT_MEASURE}|stranded (first|second)|(tpm|fpkm|fpkm uq)( unstranded)?|rpkm|cpm|x|v 2|0"
+    r"|(log ?2? |normali[sz]ed )?(values?|expression|expr|signal|intensity|count)|scaled estimate"
+    r"|iso pct"
+)
+GENE_ID = (
+    r"ENS[A-Z]*[GTP]\d{6,}.*|.*_[as]t|AFFX.*|ILMN_\d+|A_\d\d_P\d+|[NX][MR]_\d+.*|cg\d{8}"
+    r"|(hsa|mmu)[-.].*|IMAGE[:.]\d+|Hs[a.].*\d|(?i:(gene|probe|transcript|feature|g)[ _.-]?\d+)"
+)
+COMMON_SYMBOL = (
+    r"(?i:TP53|BRCA[12]|EGFR|MYC|GAPDH|ACTB|PTEN|KRAS|ESR1|ERBB2|A1BG|A2M|TSPAN6|MKI67|ZNF\d+"
+    r"|SLC\d+A\d+|C\d+orf\d+|RP[LS]\d+|KRT\d+|COL\d+A\d|MMP\d+|CXCL\d+|TMEM\d+|CDKN\d[A-D])"
+)
+SAMPLE_ID = (
+    r"GSM\d+.*|(TCGA|TARGET|GTEX)[-.].*|[SED]RR\d+.*|(?i:.*\.(bam|cel)(\.gz)?"
+    r"|(sample|patient|subject|case|ctrl|control|tumou?r|normal|donor|pt|s)[ _.-]?\d+)"
+)
+COUNTER_SUMMARY = (
+    r"__.*|N_(unmapped|multimapping|noFeature|ambiguous)"
+    r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
+)
+_MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sept?|o[ck]t|nov|de[cz])"
+EXCEL_DATE = (
+    rf"(?i:\d\d?[-. ]+{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d\d)|\d{{4}}-\d\d-\d\d( 00:00:00)?"
+    r"|\d\d?[/.]\d\d?[/.]\d{4}|\d\d?/\d\d?/\d\d"
+)
+
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
+_GUARDED = re.compile(r"'+[-=+@]")
+
+
+def in_words(name: str) -> str:
+    """
+    >>> in_words("Entrez_Gene_Id"), in_words("osStat")
+    ('entrez gene id', 'os stat')
+    """
+    return _WORD_BREAK.sub(" ", name).strip().lower()
+
+
+def is_named(name: str, pattern: str) -> bool:
+    return len(name) < 200 and re.fullmatch(pattern, in_words(name)) is not None
+
+
+class Names:
+    """Many names, matched against a pattern all at once."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._as_typed = pa.array(names, pa.string())
+
+    def spelled(self, pattern: str) -> np.ndarray:
+        return as_mask(pc.match_substring_regex(self._as_typed, f"^(?:{pattern})$"))
+
+    def named(self, pattern: str) -> np.ndarray:
+        """`is_named` for each name that is not plainly the ID of a gene."""
+        found = np.zeros(len(self._as_typed), dtype=bool)
+        worded = np.flatnonzero(~self.spelled(rf"{GENE_ID}|[A-Z]+\d[A-Z\d]*|\d\d+"))
+        words = pc.replace_substring_regex(self._as_typed.take(worded), "([a-z])([A-Z])", r"\1 \2")
+        words = pc.replace_substring_regex(pc.utf8_lower(words), r"[^\pL\pN]+", " ")
+        found[worded] = as_mask(pc.match_substring_regex(words, f"^ ?(?:{pattern}) ?$"))
+        return found
+
+    def among(self, names: Sequence[str]) -> np.ndarray:
+        """Whether each is one of `names`, in any letter case."""
+        known = pc.utf8_lower(pa.array(names, pa.string()))
+        return as_mask(pc.is_in(pc.utf8_lower(self._as_typed), known))
+
+
+def unguarded(names: list[str]) -> list[str]:
+    """Remove the apostrophe that kept a spreadsheet from running a name as a formula."""
+    return [name[1:] if name[:1] == "'" and _GUARDED.match(name) else name for name in names]
+
+
+def find_name(wanted: str, names: Sequence[str]) -> int | None:
+    """The position of a name the user typed, whatever its case and punctuation."""
+    for spelling in (str.strip, str.casefold, in_words):
+        if key := spelling(wanted):
+            for position, name in enumerate(names):
+                if spelling(name) == key:
+                    return position
+    return None
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Headings made fit to be keys: none blank, none repeated."""
+    taken: dict[str, None] = {}
+    for position, name in enumerate(names, start=1):
+        heading = name or f"column {position}"
+        while heading in taken:
+            heading += f" ({position})"
+        taken[heading] = None
+    return list(taken)

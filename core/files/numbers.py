@@ -1,0 +1,132 @@
+"""Numbers as spreadsheets in any country write them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.files.options import ask
+
+MISSING_VALUES = frozenset(
+    {"", "na", "n/a", "nan", "-nan", "null", "none", "missing", "?", ".", "-", "--", "---", "–"}
+    | {"#n/a", "<na>", "n.a.", "#nv", "#div/0!", "#num!", "#value!", "[not available]"}
+)
+_PLAIN = {
+    mark: rf"^-?(\d+([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?$" for mark in ".,"
+}  # fmt: skip
+_NUMBER_LIKE = r"(?i)^'?[-+−(]? ?(([.,]?\d[\d.,'’ \x{202f}]*(e[-+−]?\d+)?)|inf|infinity)\)?$"
+_NUMBER = re.compile(_NUMBER_LIKE.replace(r"\x{202f}", "\u202f"), re.ASCII)
+_GROUPED = {
+    mark: re.compile(rf"[1-9]\d{{0,2}}([{other} '’\u202f]\d{{3}})+(?=[{mark}]|$)")
+    for mark, other in (".,", ",.")
+}
+_THOUSANDS_OR_DECIMALS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_ENOUGH_TO_TELL = 40
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.match(cell) is not None
+
+
+def is_word(cell: str) -> bool:
+    return cell.casefold() not in MISSING_VALUES and not is_number(cell)
+
+
+def are_missing(cells: pa.Array) -> np.ndarray:
+    return as_mask(pc.is_in(pc.ascii_lower(cells), pa.array(sorted(MISSING_VALUES))))
+
+
+def are_plain(cells: pa.Array, mark: str) -> np.ndarray:
+    return as_mask(pc.match_substring_regex(cells, _PLAIN[mark]))
+
+
+def as_mask(truths: pa.Array) -> np.ndarray:
+    return truths.to_numpy(zero_copy_only=False, writable=True)
+
+
+def cast_plain(cells: pa.Array, plain: np.ndarray, mark: str) -> np.ndarray:
+    """The cells marked `plain` as numbers, the rest as NaN. `ArrowInvalid` if one is not."""
+    if mark == ",":
+        cells = _swap_marks(cells)
+    _, offsets, text = cells.buffers()
+    valid = pa.py_buffer(np.packbits(plain, bitorder="little"))
+    numbers = pa.StringArray.from_buffers(len(cells), offsets, text, valid).cast(pa.float64())
+    values = np.frombuffer(numbers.buffers()[1], dtype=np.float64, count=len(cells))
+    values = np.require(values, requirements="W")
+    values[~plain] = np.nan
+    return values
+
+
+def _swap_marks(cells: pa.Array) -> pa.Array:
+    _, offsets, text = cells.buffers()
+    characters = np.frombuffer(text, dtype=np.uint8)
+    is_mark = (characters == ord(",")) | (characters == ord("."))
+    swapped = characters ^ (is_mark.view(np.uint8) * np.uint8(ord(",") ^ ord(".")))
+    return pa.StringArray.from_buffers(len(cells), offsets, pa.py_buffer(swapped))
+
+
+def parse_any(cells: pa.Array, mark: str) -> np.ndarray:
+    """Each cell as a number, however it is dressed, and NaN where it is not one."""
+    plain = are_plain(cells, mark)
+    values = cast_plain(cells, plain, mark)
+    others = np.flatnonzero(~plain)
+    dressed = others[as_mask(pc.match_substring_regex(cells.take(others), _NUMBER_LIKE))]
+    values[dressed] = [_undress(cell, mark) for cell in cells.take(dressed).to_pylist()]
+    return values
+
+
+def _undress(cell: str, mark: str) -> float:
+    """
+    >>> _undress("1,234.5", "."), _undress("−1.234,5", ","), _undress("1,5", ".")
+    (1234.5, -1234.5, nan)
+    """
+    cell = cell.removeprefix("'").replace("−", "-")
+    if cell.startswith("(") and cell.endswith(")"):
+        cell = "-" + cell[1:-1]
+    sign, digits = ("-" if cell.startswith("-") else ""), cell.lstrip("+- ")
+    if grouped := _GROUPED[mark].match(digits):
+        digits = re.sub(r"\D", "", grouped[0]) + digits[grouped.end() :]
+    if mark == "," and "." in digits:
+        return np.nan
+    try:
+        return float(sign + digits.replace(mark, "."))
+    except ValueError:
+        return np.nan
+
+
+def guess_decimal_mark(name: str, cells: Iterable[str], delimiter: str) -> str:
+    """Decide from a sample of cells. Only numbers such as 1,234 can be read both ways."""
+    votes = {".": 0, ",": 0}
+    unclear: dict[str, list[str]] = {".": [], ",": []}
+    whole = 0
+    for cell in filter(is_number, cells):
+        last = max(cell.rfind("."), cell.rfind(","))
+        if last < 0:
+            whole += cell != "0"
+        elif _THOUSANDS_OR_DECIMALS.fullmatch(cell):
+            unclear[cell[last]].append(cell)
+        elif cell.count(cell[last]) == 1:
+            votes[cell[last]] += 1
+        elif _GROUPED[other := ".,".replace(cell[last], "")].fullmatch(cell.lstrip("-")):
+            votes[other] += 1
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
+    mark, other = (",", ".") if len(unclear[","]) > len(unclear["."]) else (".", ",")
+    examples = unclear[mark]
+    if not examples:
+        return "," if delimiter == ";" else "."
+    if mark == "." and delimiter != ";":
+        return mark
+    if not whole and (delimiter == ";" or len(examples) >= _ENOUGH_TO_TELL):
+        return mark
+    # Decimals that lose their trailing zeros would now and then show only one or two digits.
+    if whole and len(examples) >= _ENOUGH_TO_TELL and any(e.endswith("0") for e in examples):
+        return other
+    raise ask(
+        f"{name}: '{examples[0]}' could be a decimal or a whole number with a thousands separator.",
+        "decimal_mark",
+    )

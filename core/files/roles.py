@@ -1,0 +1,135 @@
+"""Tell genes from the clinical values beside them, and samples from the annotation beside them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.files import names
+from core.files.layout import Hints
+from core.files.options import ReadOptions, counted, listing, split_names
+
+_MOST_CLINICAL = 2000
+_MOST_AT_AN_EDGE = 200
+
+
+@dataclass
+class Axis:
+    """The rows or the columns of a table. `is_data` narrows as roles are found for the rest.
+
+    `is_declared` marks what the format itself calls annotation; a `trusted` format marks all of it.
+    """
+
+    noun: str
+    names: list[str]
+    is_data: np.ndarray
+    is_text: np.ndarray
+    is_empty: np.ndarray
+    is_declared: np.ndarray
+    trusted: bool
+    cells: Callable[[int], list[str]]
+    lines: np.ndarray | None = None
+
+    @property
+    def kept(self) -> np.ndarray:
+        return np.flatnonzero(self.is_data)
+
+    def pick(self, cells: Sequence[str]) -> tuple[str, ...]:
+        return tuple(map(cells.__getitem__, self.kept.tolist()))
+
+    def place(self, position: int) -> str:
+        return (
+            f"column {position + 1:,}" if self.lines is None else f"line {self.lines[position]:,}"
+        )
+
+    def set_aside(self, which: np.ndarray, notes: list[str], reason: str) -> list[int]:
+        positions = np.flatnonzero(which & self.is_data).tolist()
+        self.is_data[positions] = False
+        if positions and reason:
+            titles = list(dict.fromkeys(self.names[i] or self.place(i) for i in positions))
+            amount = counted(len(positions), self.noun)
+            notes.append(f"Set aside {amount} {reason}: {listing(titles, 20)}.")
+        return positions
+
+
+def gene_axis_roles(
+    axis: Axis, options: ReadOptions, hints: Hints, label: str | None, notes: list[str]
+) -> list[int]:
+    """Leave only genes as data, and return the positions of the clinical values."""
+    titles = names.Names(axis.names)
+    chosen = [options.label_column, options.group_column, label, hints.label_column, "class"]
+    ordered = titles.among([*filter(None, chosen), *split_names(options.clinical_columns)])
+    forced = titles.among([*split_names(options.data_columns)]) & ~ordered
+    is_gene = titles.spelled(names.GENE_ID) | titles.among(hints.genes)
+    summaries = titles.spelled(names.COUNTER_SUMMARY) | titles.named(names.SUMMARY)
+    axis.set_aside(summaries & ~forced, notes, "of totals")
+    axis.set_aside(titles.spelled("") & ~axis.is_text & ~ordered, notes, "with no gene ID")
+
+    clinical = axis.is_declared | (axis.is_text & ~is_gene)
+    clinical |= _clinical_by_name(axis, titles, clinical, is_gene) & ~is_gene
+    clinical = (clinical & ~forced) | ordered
+    numeric = clinical & ~axis.is_text & ~ordered
+    positions = axis.set_aside(numeric, notes, "of numbers as clinical values, not genes")
+    positions += axis.set_aside(clinical, notes, "")
+    return sorted(positions)[:_MOST_CLINICAL]
+
+
+def _clinical_by_name(
+    axis: Axis, titles: names.Names, known: np.ndarray, is_gene: np.ndarray
+) -> np.ndarray:
+    clinical = titles.named(names.CLINICAL) | titles.spelled("_[^_].*")
+    # Drosophila has a gene called y, and people have ones called EFS and OS.
+    clinical &= ~titles.spelled("[a-zA-Z]+-\\d+|Y")
+    in_prose = titles.spelled(r".*([a-z]{3}|[ %(\[]).*") & ~titles.spelled(r"C\w+orf.*")
+    in_prose &= ~is_gene
+    candidates = axis.is_data & ~known & ~clinical
+    n_candidates = max(1, candidates.sum())
+    if in_prose[candidates].sum() > 0.3 * n_candidates:
+        if titles.spelled(".* .* .*")[candidates].sum() > 0.3 * n_candidates:
+            # Genes named by description: "tumor protein, estrogen response" is not clinical.
+            return clinical & ~titles.spelled(".* .* .*") & _at_edges(clinical | ~candidates)
+        in_prose[:] = False
+    if axis.trusted:
+        return clinical
+    # Beside a run of gene IDs, a name of another style is a measurement of another kind.
+    odd = in_prose
+    if is_gene[candidates].sum() > 0.9 * n_candidates:
+        odd = odd | (~is_gene & _before_text(axis))
+    return clinical | (odd & _at_edges(odd | ~candidates))
+
+
+def _at_edges(marked: np.ndarray) -> np.ndarray:
+    """The marked runs at the start and at the end."""
+    return np.logical_and.accumulate(marked) | np.logical_and.accumulate(marked[::-1])[::-1]
+
+
+def _before_text(axis: Axis) -> np.ndarray:
+    """Positions that a text column or row cuts off from the middle of the table."""
+    text = np.flatnonzero(axis.is_text & axis.is_data)
+    size = len(axis.names)
+    reach = min(_MOST_AT_AN_EDGE, size // 2)
+    first = text[text < reach].max(initial=0)
+    last = text[text >= size - reach].min(initial=size)
+    return (np.arange(size) < first) | (np.arange(size) > last)
+
+
+def sample_axis_roles(axis: Axis, options: ReadOptions, notes: list[str]) -> list[int]:
+    """Leave only samples as data, and return the positions of the gene annotation."""
+    titles = names.Names(axis.names)
+    annotation = axis.is_declared.copy()
+    if not axis.trusted:
+        # A whole row of words under a sample's name is a fault to report, not annotation.
+        annotation |= axis.is_text & ~titles.spelled(names.SAMPLE_ID)
+        statistic = names.GENE_STATISTIC if axis.noun == "column" else names.SUMMARY
+        annotation |= titles.named(statistic)
+    annotation &= ~titles.among([*split_names(options.data_columns)])
+    annotation |= titles.among([*split_names(options.clinical_columns)])
+    if not (axis.is_data & ~annotation).any():
+        annotation &= ~titles.named(names.MEASURE)
+    used = titles.named(f"{names.SYMBOL_HEADING}|{names.DESCRIPTION_HEADING}")
+    positions = axis.set_aside(annotation & used, notes, "")
+    positions += axis.set_aside(annotation, notes, "of annotation, not samples")
+    axis.set_aside(axis.is_empty, notes, "with no values")
+    return positions

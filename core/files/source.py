@@ -1,0 +1,154 @@
+"""A file or an upload, and its text in blocks of whole lines."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from core.errors import InputError
+from core.files import limits
+
+BLOCK_BYTES = 2**21
+_NOT_ASCII = bytes(range(128, 256))
+_ENDINGS = re.compile(
+    r"(\.(gz|csv|tsv|txt|tab|xls[xmb]?|ods|parquet|gct|res|arff|htseq|counts?|sf|out))+$", re.I
+)
+_OTHER_KINDS = {
+    b"version https://git-lfs": "a Git LFS pointer, not the data. Fetch the real file with "
+    "`git lfs pull` or the site's download button",
+    b"<!doctype html": "a web page, not the data. Download the raw file",
+    b"<html": "a web page, not the data. Download the raw file",
+    b"%pdf": "a PDF document. Save the table as CSV",
+    b"\x89hdf": "an HDF5 file. Save the table as CSV or Parquet",
+    b"rdx": "an R data file. Save the table from R with write.csv",
+    b"x\n\x00\x00": "an R data file. Save the table from R with write.csv",
+    b"bzh91ay": "compressed with bzip2. Unpack it first",
+    b"\xfd7zxz": "compressed with xz. Unpack it first",
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A named file. An upload is given as bytes and stays in memory."""
+
+    name: str
+    content: bytes | Path = field(repr=False)
+
+    @classmethod
+    def from_path(cls, path: str | Path) -> Source:
+        source = cls(Path(path).name, Path(path))
+        source.open().close()
+        return source
+
+    @property
+    def stem(self) -> str:
+        """The name without its format's endings, which names a sample the file leaves unnamed."""
+        return _ENDINGS.sub("", self.name) or self.name
+
+    def open(self) -> BinaryIO:
+        if not isinstance(self.content, Path):
+            return io.BytesIO(self.content)
+        path = self.content
+        try:
+            if path.is_file():
+                return path.open("rb")
+            if path.is_dir():
+                raise InputError(f"{path} is a folder. Name the files inside it.")
+            problem = "is not a regular file" if path.exists() else "does not exist"
+        except OSError as error:
+            problem = f"cannot be read ({error.strerror})"
+        raise InputError(f"{path} {problem}. Check the path and its permissions.")
+
+    def start(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(8)
+
+
+def text_blocks(source: Source, legacy_encoding: str | None) -> Iterator[bytes]:
+    """The text as UTF-8, in blocks of whole lines that each end in a line feed."""
+    unfinished = b""
+    for chunk in _as_utf8(_unpacked(source), source.name, legacy_encoding or "cp1252"):
+        text = unfinished + chunk
+        held = b"\r" if text.endswith(b"\r") else b""
+        if b"\r" in text:
+            text = text.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        end = text.rfind(b"\n") + 1
+        unfinished = text[end:] + held
+        limits.check_limit(source.name, len(unfinished), limits.MAX_LINE_BYTES, "bytes in a line")
+        if end:
+            yield text[:end]
+    if unfinished:
+        yield unfinished.rstrip(b"\r\x1a") + b"\n"
+
+
+def _unpacked(source: Source) -> Iterator[bytes]:
+    with source.open() as raw:
+        size = raw.seek(0, io.SEEK_END)
+        limits.check_limit(source.name, size, limits.MAX_TEXT_BYTES, "bytes")
+        raw.seek(0)
+        stream = gzip.GzipFile(fileobj=raw) if source.start()[:2] == b"\x1f\x8b" else raw
+        total = 0
+        try:
+            while chunk := stream.read(BLOCK_BYTES):
+                if total == 0:
+                    _refuse_other_kinds(source.name, chunk)
+                total += len(chunk)
+                limits.check_expansion(source.name, size, total)
+                limits.check_limit(source.name, total, limits.MAX_TEXT_BYTES, "bytes unpacked")
+                yield chunk
+        except (EOFError, OSError, zlib.error):
+            raise InputError(
+                f"{source.name} is cut short or damaged after {total:,} bytes. "
+                "Download or copy it again."
+            ) from None
+
+
+def _refuse_other_kinds(name: str, chunk: bytes) -> None:
+    start = chunk[:100].lstrip().lower()
+    for signature, kind in _OTHER_KINDS.items():
+        if start.startswith(signature) and (signature != b"rdx" or start[4:5] == b"\n"):
+            raise InputError(f"{name} is {kind}.")
+
+
+def _as_utf8(chunks: Iterator[bytes], name: str, legacy_encoding: str) -> Iterator[bytes]:
+    """ASCII reads the same in every encoding, so the first chunk with anything else names it."""
+    unreadable = InputError(
+        f"{name} is not a text table, an Excel workbook or a Parquet file, or its text is "
+        "damaged. Save it again as CSV UTF-8, or set --encoding."
+    )
+    decoder = None
+    for chunk in chunks:
+        if decoder is None and chunk.isascii() and b"\0" not in chunk:
+            yield chunk
+            continue
+        try:
+            if decoder is None:
+                decoder = codecs.getincrementaldecoder(_encoding(chunk, legacy_encoding))()
+            text = decoder.decode(chunk).replace("\ufeff", "").replace("\xa0", " ").encode()
+        except (UnicodeError, LookupError):
+            raise unreadable from None
+        if b"\0" in text:
+            raise unreadable
+        yield text
+    if decoder and decoder.getstate()[0]:
+        raise unreadable
+
+
+def _encoding(chunk: bytes, legacy_encoding: str) -> str:
+    from charset_normalizer import from_bytes
+
+    whole_characters = chunk.rstrip(_NOT_ASCII) if len(chunk) == BLOCK_BYTES else chunk
+    wide = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+    candidates = wide if b"\0" in chunk else ["utf_8", legacy_encoding]
+    matches = from_bytes(
+        whole_characters, cp_isolation=candidates, threshold=100, preemptive_behaviour=False
+    )
+    possible = [match.encoding for match in matches]
+    return "utf_8" if "utf_8" in possible else possible[0]
