@@ -1,0 +1,31 @@
+# `make run` opens the dashboard and `make test` runs the tests; each sets up what it needs.
+# ARGS goes to the command, as in `make run ARGS="--port 8600"`.
+VENV ?= .venv
+PYTHON ?= $(shell for python in python3 python python3.14 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
+	&& echo $$python && break; done)
+BIN = $(VENV)/bin
+
+.PHONY: run test lint
+
+run: $(VENV)/.has-app
+	"$(BIN)/genecase" $(ARGS)
+
+test: $(VENV)/.has-dev
+	"$(BIN)/python" -m pytest $(ARGS)
+
+lint: $(VENV)/.has-dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+$(BIN)/pip:
+	$(or $(PYTHON),$(error GeneCase needs Python 3.11 or later)) -m venv "$(VENV)"
+
+$(VENV)/.has-app: pyproject.toml requirements.txt | $(BIN)/pip
+	"$(BIN)/python" -m pip install --editable .
+	touch "$@"
+
+$(VENV)/.has-dev: pyproject.toml requirements.txt | $(BIN)/pip
+	"$(BIN)/python" -m pip install --editable ".[dev]"
+	touch "$@" "$(VENV)/.has-app"
