@@ -9,7 +9,7 @@ from pages.parts.gate import Gate
 
 
 def main() -> None:
-    screen = st.navigation([screens.page(name) for name in screens.ICONS], position="top")
+    screen = st.navigation([screens.page(name) for name in screens.NAMES], position="top")
     st.set_page_config(f"{screen.title} · GeneCase", str(FOLDER / "icon.svg"), layout="wide")
     st.logo(str(FOLDER / "logo.svg"), size="large")
     st.html(FOLDER / "style.css")

@@ -8,15 +8,7 @@ import streamlit as st
 from starlette.responses import RedirectResponse
 from starlette.routing import Route
 
-ICONS = {
-    "cohort": ":material/groups:",
-    "rules": ":material/rule:",
-    "similarity": ":material/scatter_plot:",
-    "weights": ":material/tune:",
-    "patient": ":material/person_search:",
-    "validation": ":material/fact_check:",
-    "studies": ":material/folder_open:",
-}
+NAMES = ("cohort", "rules", "similarity", "weights", "patient", "validation", "studies")
 HOME = "cohort"
 # Streamlit serves the default page at / only.
 HOME_REDIRECT = Route(f"/{HOME}", lambda request: RedirectResponse("/"))
@@ -32,11 +24,13 @@ def load(name: str) -> ModuleType:
 
 
 def page(name: str) -> st.Page:
-    """The page to give `st.page_link` or `st.switch_page`."""
+    """The page to give `st.page_link` or `st.switch_page`.
+
+    It has no icon, because Streamlit would fetch that from Google for the browser's tab.
+    """
     return st.Page(
         lambda: load(name).show(),
         title=name.capitalize(),
-        icon=ICONS[name],
         url_path=name,
         default=name == HOME,
     )

@@ -23,12 +23,11 @@ _DOWNLOAD_KEY = secrets.token_bytes(32)
 
 def configure() -> None:
     """Make Streamlit fit for patients' data, whichever way it was started."""
-    _apply_settings()
-    config.on_config_parsed(_apply_settings, force_connect=True)
+    config.on_config_parsed(_apply_settings)  # now, if Streamlit has read its own settings
+    config.on_config_parsed(_apply_settings, force_connect=True)  # and whenever it reads them
     # `streamlit run` has bound its socket by now, so a wrong address can only be refused.
     started_by_streamlit = config._server_mode == "starlette-app"
-    address = st.get_option("server.address")
-    if started_by_streamlit and address not in st.get_option("server.allowedHosts"):
+    if started_by_streamlit and st.get_option("server.address") not in {LOOPBACK, "localhost"}:
         raise SystemExit(
             f"GeneCase serves this computer only. Start it with --server.address {LOOPBACK}."
         )

@@ -43,6 +43,12 @@ class Tab:
         self.page.add_init_script(NOTE_UNANSWERED_MESSAGES)
         self.page.on("request", self._note_if_outside)
         self.page.on("websocket", self._note_if_outside)
+        self.page.on("console", self._note_if_blocked)
+
+    def _note_if_blocked(self, message):
+        """A request that the page's own policy stopped still counts."""
+        if "Content Security Policy" in message.text:
+            self.outside_requests.append(message.text)
 
     def _note_if_outside(self, request):
         if urlsplit(request.url).hostname not in {None, "127.0.0.1", "localhost"}:

@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from pages.parts.screens import ICONS
+from pages.parts.screens import NAMES
 from tests.browser.servers import DASHBOARD, ROOT
 
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
@@ -45,7 +45,7 @@ def test_a_fresh_server_is_private_and_opens_a_deep_link(command, start_server, 
     tab.assert_no_error()
     assert tab.page.get_by_test_id("stAppDeployButton").count() == 0
     assert "skills" not in tab.page.inner_text("body").lower()
-    assert "email" not in server.log.lower()
+    assert server.log.startswith(f"GeneCase is running at http://localhost:{server.port}")
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS has one loopback address")
@@ -56,7 +56,7 @@ def test_streamlit_run_on_another_address_is_refused(start_server):
 
 def test_every_screen_has_an_address_and_states_research_use(new_tab, server):
     tab = new_tab(server)
-    for name in ICONS:
+    for name in NAMES:
         tab.open(name, jobs=False)
         assert tab.page.title() == f"{name.capitalize()} · GeneCase"
         assert tab.page.get_by_role("dialog").count() == 0
