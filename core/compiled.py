@@ -1,0 +1,17 @@
+"""The one way kernels are compiled.
+
+Kernels release the GIL and run under ordinary threads, because Numba's own fallback threading
+layer is not safe when two browser tabs enter it. Where the install folder is read-only, Numba
+keeps its cache in the user's cache folder.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    return cast("Function", njit(cache=True, nogil=True, error_model="numpy")(function))

@@ -1,0 +1,80 @@
+"""Threads for NumPy and `nogil` kernels, giving the same numbers on any number of them."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_thread = threading.local()
+_blas_lock = threading.Lock()
+_blas_limits: list[Any] = []
+
+
+def thread_count() -> int:
+    """`GENECASE_THREADS`, or the cores that this process may use."""
+    return max(1, int(os.environ.get("GENECASE_THREADS") or _cores()))
+
+
+@cache
+def _cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """BLAS's own threads change its rounding, and they fight ours for the cores."""
+    with _blas_lock:
+        _blas_limits.append(_blas().limit(limits=1))
+    try:
+        yield
+    finally:
+        # The limit is process-wide, so whoever leaves last restores what the first one found.
+        with _blas_lock:
+            _blas_limits.pop().restore_original_limits()
+
+
+@contextmanager
+def as_worker() -> Iterator[None]:
+    """Mark this thread as one of several, so that work inside it starts no more."""
+    was_worker = getattr(_thread, "is_worker", False)
+    _thread.is_worker = True
+    try:
+        with single_threaded_blas():
+            yield
+    finally:
+        _thread.is_worker = was_worker
+
+
+def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`work` applied to each item, in order."""
+    items = list(items)
+    if len(items) < 2 or getattr(_thread, "is_worker", False):
+        return [work(item) for item in items]
+
+    def as_one_of_several(item: Item) -> Result:
+        _thread.is_worker = True
+        return work(item)
+
+    with ThreadPoolExecutor(min(len(items), thread_count())) as pool:
+        return list(pool.map(as_one_of_several, items))
+
+
+def blocks(total: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size` that cover `total`."""
+    size = max(1, size)
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]

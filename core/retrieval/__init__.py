@@ -1,0 +1,1 @@
+"""Case-based retrieval, after Anaissi et al. (2015)."""

@@ -1,0 +1,89 @@
+"""The supervised part of the metric: one axis per class, for how like that class a sample is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.retrieval.markers import Markers, strongest
+
+GENES_PER_AXIS = 500
+_RANK_OFFSET = 10  # a gene's weight falls as 1 / sqrt(rank + this)
+_FOREST_BONUS = 1.3  # to the marker score of a gene that BIRF kept
+_RIDGE = 2.0  # times the mean eigenvalue
+_NOISE_CORRECTION = 0.75
+_SHARPNESS = 4.0
+
+
+@dataclass(frozen=True)
+class ClassAxes:
+    """A sample's likeness to each of `classes` is the softmax of linear scores."""
+
+    classes: np.ndarray
+    directions: np.ndarray
+    offsets: np.ndarray
+
+    def transform(self, profiles: np.ndarray) -> np.ndarray:
+        scores = profiles @ self.directions + self.offsets
+        likeness = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -200))
+        return likeness / likeness.sum(axis=1, keepdims=True)
+
+    def secant(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The matrix that takes two profiles' difference exactly to their likenesses' difference.
+
+        For a softmax it is the Jacobian with each share replaced by its logarithmic mean.
+        """
+        one, other = self.transform(np.stack([first, second]))
+        log_ratio = np.log(one / other)
+        mean = np.divide(one - other, log_ratio, out=(one + other) / 2, where=abs(log_ratio) > 1e-6)
+        return self.directions @ (np.diag(mean) - np.outer(mean, mean) / mean.sum())
+
+
+def fit_class_axes(
+    logs: np.ndarray, labels: np.ndarray, markers: Markers, forest_genes: np.ndarray
+) -> tuple[ClassAxes, np.ndarray]:
+    """The axes, and the genes they are written in (`forest_genes` among them)."""
+    scores = markers.moderated.copy()
+    scores[:, forest_genes] *= _FOREST_BONUS
+    ranked = strongest(scores, min(GENES_PER_AXIS, markers.n_varying))
+    genes = np.union1d(ranked, forest_genes)
+    rows = np.flatnonzero(np.isin(labels, markers.classes))
+    class_of_row = np.searchsorted(markers.classes, labels[rows])
+    directions, offsets = np.zeros((len(genes), len(ranked))), np.zeros(len(ranked))
+    for axis, own in enumerate(ranked):
+        weights = 1 / (markers.spread[own] * np.sqrt(np.arange(len(own)) + _RANK_OFFSET))
+        inside = markers.means[axis, own].astype(float)
+        outside = np.delete(markers.means[:, own], axis, axis=0).mean(axis=0, dtype=float)
+        residuals = logs[:, own][rows] - np.stack([outside, inside])[(class_of_row == axis) * 1]
+        direction = weights * _ridge_solve(residuals * weights, (inside - outside) * weights)
+        separation = direction @ (inside - outside)
+        if separation <= 0:
+            continue
+        # Training samples sit further apart than new ones will, and a rare class furthest.
+        shrinkage = _NOISE_CORRECTION * _noise_share(markers.t[axis], markers.n_varying)
+        direction *= _SHARPNESS / (separation * (1 - shrinkage))
+        midpoint = shrinkage * (1 - markers.own_noise[axis]) / (1 - shrinkage) + 0.5
+        directions[np.searchsorted(genes, own), axis] = direction
+        offsets[axis] = -direction @ outside - _SHARPNESS * midpoint
+    return ClassAxes(markers.classes, directions, offsets), genes
+
+
+def _ridge_solve(residuals: np.ndarray, difference: np.ndarray) -> np.ndarray:
+    """The shrunken discriminant direction, up to scale, through the smaller Gram matrix."""
+    ridge = _RIDGE * np.sum(residuals**2) / min(residuals.shape) + 1e-12
+    if len(residuals) > residuals.shape[1]:
+        return np.linalg.solve(
+            residuals.T @ residuals + ridge * np.eye(len(difference)), difference
+        )
+    gram = residuals @ residuals.T + ridge * np.eye(len(residuals))
+    return difference - residuals.T @ np.linalg.solve(gram, residuals @ difference)
+
+
+def _noise_share(t: np.ndarray, n_varying: int) -> float:
+    """How much of the best genes' separation the best of as many noise genes would show."""
+    from scipy.special import ndtri
+
+    ranks = np.arange(min(GENES_PER_AXIS, n_varying))
+    weights = 1 / (ranks + _RANK_OFFSET)
+    by_chance = ndtri((ranks + 0.5) / (2 * n_varying)) ** 2
+    observed = np.sort(t)[::-1][: len(ranks)] ** 2
+    return float(min(1, weights @ by_chance / (weights @ observed)))

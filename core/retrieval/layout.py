@@ -1,0 +1,82 @@
+"""The costly part of fitting: a training set's embedding, and one more for each tuning fold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.folds import stratified_folds, stratified_subsample
+from core.parallel import thread_map
+from core.progress import Progress, silent
+from core.retrieval.embedding import Embedding, fit_embedding
+from core.retrieval.splits import TUNING_FOLDS, Split
+from core.settings import Kernel, Settings
+
+LEARNING_LIMIT = 1500  # samples that shape the embedding; every sample is placed in it
+TUNING_LIMIT = 500
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A training set's coordinates, with `splits` in which the genes were selected afresh.
+
+    All have the same columns: `n_axes` class axes, then components. `survival` is the share of
+    the splits that selected each of the embedding's selected genes.
+    """
+
+    coordinates: np.ndarray
+    labels: np.ndarray
+    splits: tuple[Split, ...]
+    n_axes: int
+    kernel: Kernel
+    survival: np.ndarray
+
+    @property
+    def most_components(self) -> int:
+        return self.coordinates.shape[1] - self.n_axes
+
+
+def fit_with_splits(
+    logs: np.ndarray,
+    labels: np.ndarray,
+    groups: np.ndarray,
+    settings: Settings,
+    progress: Progress = silent,
+) -> tuple[Embedding, tuple[Split, ...], np.ndarray]:
+    """The embedding of all rows, the tuning splits, and each selected gene's survival in them."""
+    tuning = stratified_subsample(labels, TUNING_LIMIT, settings.seed)
+    folds = stratified_folds(labels[tuning], groups[tuning], TUNING_FOLDS, settings.seed)
+    folds = [(tuning[train], tuning[test]) for train, test in folds]
+    done: list[None] = []
+
+    def fit(rows: np.ndarray | slice) -> Embedding:
+        progress(len(done) / (len(folds) + 1), "Selecting genes in each fold")
+        fitted = fit_embedding(logs[rows], labels[rows], settings)
+        done.append(None)
+        return fitted
+
+    whole, *parts = thread_map(fit, [slice(None), *(train for train, _ in folds)])
+    splits = []
+    for part, (train, test) in zip(parts, folds, strict=True):
+        aligned = _in_columns_of(whole, part, part.transform(logs[:, part.genes]))
+        splits.append(Split(aligned[train], labels[train], aligned[test], labels[test]))
+    width = min((split.cases.shape[1] for split in splits), default=0)
+    survival = np.zeros(len(whole.selection.genes))
+    for part in parts:
+        survival += np.isin(whole.selection.genes, part.selection.genes) / len(parts)
+    return whole, tuple(split.leading(width) for split in splits), survival
+
+
+def _in_columns_of(whole: Embedding, part: Embedding, coordinates: np.ndarray) -> np.ndarray:
+    """A fold's coordinates with the whole's class axes, zero where the fold lacks one.
+
+    Without KPCA the columns are genes in order of importance, as many as the whole has.
+    """
+    axes = np.zeros((len(coordinates), whole.n_axes))
+    if whole.axes and part.axes:
+        columns = np.searchsorted(whole.axes.classes, part.axes.classes)
+        axes[:, columns] = coordinates[:, : part.n_axes]
+    width = len(whole.components.variance_shares)
+    components = coordinates[:, part.n_axes :][:, :width]
+    if whole.components.kernel == "off":
+        components = np.pad(components, ((0, 0), (0, width - components.shape[1])))
+    return np.hstack([axes, components])

@@ -1,0 +1,79 @@
+"""From values as read to coordinates: preparation and embedding, fitted on one training set."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.cohort import Scale
+from core.folds import stratified_subsample
+from core.parallel import blocks
+from core.preparation import Preparation, default_normalisation, fit_preparation
+from core.progress import Progress, silent
+from core.retrieval.embedding import Embedding
+from core.retrieval.layout import LEARNING_LIMIT, Layout, fit_with_splits
+from core.settings import Settings
+
+_ROWS_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """Some `rows` of a matrix. `labels` and `groups` are codes, one for each of those rows."""
+
+    values: np.ndarray
+    scale: Scale
+    rows: np.ndarray
+    labels: np.ndarray
+    groups: np.ndarray
+
+    def take(self, some: np.ndarray) -> "TrainingSet":
+        return TrainingSet(
+            self.values, self.scale, self.rows[some], self.labels[some], self.groups[some]
+        )
+
+    def prepare(self, settings: Settings) -> tuple[Preparation, np.ndarray]:
+        method = settings.normalise or default_normalisation(self.values.shape[1])
+        return fit_preparation(self.values, method, self.scale, self.rows)
+
+
+@dataclass(frozen=True)
+class Space:
+    preparation: Preparation
+    embedding: Embedding
+    layout: Layout
+
+    def place(self, normalised: np.ndarray) -> np.ndarray:
+        """The coordinates of normalised samples."""
+        return _place(self.preparation, self.embedding, normalised)
+
+
+def fit_space(
+    training: TrainingSet,
+    prepared: tuple[Preparation, np.ndarray],
+    settings: Settings,
+    progress: Progress = silent,
+) -> Space:
+    preparation, normalised = prepared
+    learning = stratified_subsample(training.labels, LEARNING_LIMIT, settings.seed)
+    logs = preparation.for_retrieval(
+        normalised if len(learning) == len(normalised) else normalised[learning], slice(None)
+    )
+    embedding, splits, survival = fit_with_splits(
+        logs, training.labels[learning], training.groups[learning], settings, progress
+    )
+    coordinates = _place(preparation, embedding, normalised)
+    if splits:
+        coordinates = coordinates[:, : splits[0].cases.shape[1]]
+    layout = Layout(
+        coordinates, training.labels, splits, embedding.n_axes, settings.kernel, survival
+    )
+    return Space(preparation, embedding, layout)
+
+
+def _place(preparation: Preparation, embedding: Embedding, normalised: np.ndarray) -> np.ndarray:
+    return np.vstack(
+        [
+            embedding.transform(preparation.for_retrieval(normalised[some], embedding.genes))
+            for some in blocks(len(normalised), _ROWS_AT_ONCE)
+        ]
+    )

@@ -1,0 +1,89 @@
+"""The cross-validation inside a training set, on which d, k, weights and SMOTE are tuned."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.parallel import thread_map
+from core.retrieval.neighbours import vote_shares, vote_weights
+from core.settings import Vote
+
+TUNING_FOLDS = 8
+_WORTH_THREADS = 300_000  # pairs of samples times weightings, per split
+
+
+@dataclass(frozen=True)
+class Split:
+    """One fold's samples, in coordinates that were fitted without its `queries`."""
+
+    cases: np.ndarray
+    case_labels: np.ndarray
+    queries: np.ndarray
+    query_labels: np.ndarray
+
+    def leading(self, columns: int | np.ndarray) -> "Split":
+        chosen = slice(columns) if isinstance(columns, int) else columns
+        return replace(
+            self,
+            cases=np.ascontiguousarray(self.cases[:, chosen], np.float32),
+            queries=np.ascontiguousarray(self.queries[:, chosen], np.float32),
+        )
+
+
+def fixed_splits(
+    coordinates: np.ndarray, labels: np.ndarray, folds: Sequence[tuple[np.ndarray, np.ndarray]]
+) -> tuple[Split, ...]:
+    """Folds of coordinates that are taken as given."""
+    return tuple(
+        Split(coordinates[train], labels[train], coordinates[test], labels[test]).leading(
+            coordinates.shape[1]
+        )
+        for train, test in folds
+    )
+
+
+def true_labels(splits: Sequence[Split]) -> np.ndarray:
+    return np.concatenate([split.query_labels for split in splits])
+
+
+def held_out_votes(
+    splits: Sequence[Split], multipliers: np.ndarray, ks: Sequence[int], vote: Vote
+) -> list[np.ndarray]:
+    """For each k, the vote shares (queries × weightings × classes).
+
+    Each row of `multipliers` is one weighting of the squared differences.
+    """
+    from core.retrieval.search_kernel import nearest_under
+
+    weightings = np.ascontiguousarray(multipliers.T, np.float32)
+    n_classes = 1 + max(max(one.case_labels.max(), one.query_labels.max()) for one in splits)
+
+    def poll(split: Split) -> list[np.ndarray]:
+        distances, found = nearest_under(weightings, split.queries, split.cases, max(ks))
+        labels = split.case_labels[found]
+        weights = vote_weights(distances, labels, np.bincount(split.case_labels), vote)
+        return [vote_shares(weights[..., :k], labels[..., :k], n_classes) for k in ks]
+
+    is_large = len(splits[0].cases) * len(splits[0].queries) * len(multipliers) > _WORTH_THREADS
+    polled = thread_map(poll, splits) if is_large else map(poll, splits)
+    return [np.concatenate(shares) for shares in zip(*polled, strict=True)]
+
+
+def balanced_mean(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The mean over the first axis in which every class counts the same."""
+    sizes = np.bincount(labels)
+    return np.tensordot(1 / (sizes[labels] * np.count_nonzero(sizes)), scores, axes=1)
+
+
+def held_out_accuracy(
+    splits: Sequence[Split], multipliers: np.ndarray, ks: Sequence[int], vote: Vote
+) -> np.ndarray:
+    """Balanced accuracy (weightings × ks)."""
+    labels = true_labels(splits)
+    right = [
+        shares.argmax(axis=-1) == labels[:, None]
+        for shares in held_out_votes(splits, multipliers, ks, vote)
+    ]
+    # Rounded, so that equal accuracies tie exactly whichever samples were missed.
+    return balanced_mean(np.stack(right, axis=-1), labels).round(12)

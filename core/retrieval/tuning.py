@@ -1,0 +1,79 @@
+"""The cheap part of fitting: d and k, then weights, then SMOTE, each callable alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.memo import Memo
+from core.retrieval.grid import Grid, resolve_d_and_k, search_grid
+from core.retrieval.layout import Layout
+from core.retrieval.oversampling import Sweep, sweep_rates, synthetic_cases
+from core.retrieval.retriever import Retriever
+from core.retrieval.weights import Evolution, eigenvalue_weights, evolve_weights, uniform_weights
+from core.settings import Settings
+
+
+@dataclass(frozen=True)
+class Tuner:
+    """Tunes one layout. Results are remembered under the settings that they depend on."""
+
+    layout: Layout
+    settings: Settings
+    memo: Memo
+
+    def using(self, **changes: object) -> "Tuner":
+        return replace(self, settings=replace(self.settings, **changes))  # type: ignore[arg-type]
+
+    def grid(self) -> Grid:
+        vote = self.settings.vote
+        return self.memo.get("grid", vote, lambda: search_grid(self.layout, vote))
+
+    def d_and_k(self) -> tuple[int, int]:
+        return resolve_d_and_k(self.layout, self.grid(), self.settings)
+
+    def coordinates(self) -> np.ndarray:
+        return self.layout.coordinates[:, : self.layout.n_axes + self.d_and_k()[0]]
+
+    def evolution_key(self) -> tuple[object, ...]:
+        own = self.settings
+        return own.vote, self.d_and_k(), own.population, own.generations, own.ga_seed
+
+    def evolution(self, on_generation: Callable[[Evolution], None] | None = None) -> Evolution:
+        return self.memo.get(
+            "evolution",
+            self.evolution_key(),
+            lambda: evolve_weights(
+                self.layout.splits,
+                self.coordinates(),
+                k=self.d_and_k()[1],
+                vote=self.settings.vote,
+                population=self.settings.population,
+                generations=self.settings.generations,
+                seed=self.settings.ga_seed,
+                on_generation=on_generation,
+            ),
+        )
+
+    def weights(self) -> np.ndarray:
+        if self.settings.weighting == "genetic":
+            return self.evolution().weights
+        if self.settings.weighting == "eigenvalue":
+            return eigenvalue_weights(self.coordinates())
+        return uniform_weights(self.coordinates().shape[1])
+
+    def sweep(self) -> Sweep:
+        weights, k, own = self.weights(), self.d_and_k()[1], self.settings
+        return self.memo.get(
+            "sweep",
+            (weights.tobytes(), k, own.vote),
+            lambda: sweep_rates(self.layout.splits, weights, k=k, vote=own.vote, seed=own.seed),
+        )
+
+    def retriever(self) -> Retriever:
+        weights, own = self.weights(), self.settings
+        rate = self.sweep().best_rate if own.smote is None else own.smote
+        [synthetic] = synthetic_cases(
+            self.coordinates(), self.layout.labels, weights, [rate], own.seed
+        )
+        return Retriever(*self.d_and_k(), own.vote, weights, rate, *synthetic)

@@ -1,0 +1,94 @@
+"""Weights on the coordinates: uniform, eigenvalue, or found by a genetic algorithm."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.retrieval.splits import Split, held_out_accuracy
+from core.settings import Vote
+
+_ELITE_SHARE = 0.05
+_BLENDED_SHARE = 0.8
+_SMALLEST_STEP = 0.2  # accuracy is a step function, so ever finer mutations would change nothing
+
+
+@dataclass(frozen=True)
+class Evolution:
+    """One row per generation, the first population included. Fitness is 1 − balanced accuracy."""
+
+    best_fitness: np.ndarray
+    mean_fitness: np.ndarray
+    best_weights: np.ndarray
+
+    @property
+    def weights(self) -> np.ndarray:
+        return np.asarray(self.best_weights[-1])
+
+
+def uniform_weights(width: int) -> np.ndarray:
+    return np.full(width, 1 / width)
+
+
+def eigenvalue_weights(coordinates: np.ndarray) -> np.ndarray:
+    """Each coordinate's share of the variance, which for a component is its eigenvalue's."""
+    variances = coordinates.var(axis=0, dtype=float) + 1e-300
+    return variances / variances.sum()
+
+
+def fitness(splits: Sequence[Split], population: np.ndarray, k: int, vote: Vote) -> np.ndarray:
+    return 1 - held_out_accuracy(splits, population * population.shape[1], [k], vote)[:, 0]
+
+
+def evolve_weights(
+    splits: Sequence[Split],
+    coordinates: np.ndarray,
+    *,
+    k: int,
+    vote: Vote,
+    population: int,
+    generations: int,
+    seed: int,
+    on_generation: Callable[[Evolution], None] | None = None,
+) -> Evolution:
+    """MATLAB's default GA, as in the paper. Equal fitness goes to the older individual.
+
+    So the weights stay uniform unless something beats them. `on_generation` may raise to stop.
+    """
+    width = coordinates.shape[1]
+    if not splits:
+        return Evolution(np.full(1, np.nan), np.full(1, np.nan), uniform_weights(width)[None])
+    random = np.random.default_rng(seed)
+    splits = [split.leading(width) for split in splits]
+    individuals = random.dirichlet(np.ones(width), population)
+    individuals[:2] = uniform_weights(width), eigenvalue_weights(coordinates)
+    scores = fitness(splits, individuals, k, vote)
+    n_elites = int(np.ceil(_ELITE_SHARE * population))
+    best, mean = np.empty(generations + 1), np.empty(generations + 1)
+    weights = np.empty((generations + 1, width))
+    for generation in range(generations + 1):
+        order = np.argsort(scores, kind="stable")
+        individuals, scores = individuals[order], scores[order]
+        best[generation], mean[generation] = scores[0], scores.mean()
+        weights[generation] = individuals[0]
+        so_far = Evolution(*(record[: generation + 1] for record in (best, mean, weights)))
+        if on_generation:
+            on_generation(so_far)
+        if generation < generations:
+            step = max(_SMALLEST_STEP, 1 - generation / generations)
+            individuals[n_elites:] = _breed(individuals, population - n_elites, step, random)
+            scores[n_elites:] = fitness(splits, individuals[n_elites:], k, vote)
+    return so_far
+
+
+def _breed(ranked: np.ndarray, count: int, step: float, random: np.random.Generator) -> np.ndarray:
+    """Children of parents chosen by stochastic uniform selection on 1/√rank."""
+    n_blended, width = round(_BLENDED_SHARE * count), ranked.shape[1]
+    wheel = np.cumsum(1 / np.sqrt(np.arange(1, len(ranked) + 1)))
+    pointers = (random.random() + np.arange(count + n_blended)) * wheel[-1] / (count + n_blended)
+    parents = ranked[random.permutation(np.searchsorted(wheel, pointers))]
+    children, partners = parents[:count], parents[count:]
+    children[:n_blended] += random.random(partners.shape) * (partners - children[:n_blended])
+    mutations = random.normal(scale=step / width, size=(count - n_blended, width))
+    children[n_blended:] = np.abs(children[n_blended:] + mutations)
+    return children / children.sum(axis=1, keepdims=True)

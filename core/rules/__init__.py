@@ -1,0 +1,1 @@
+"""Single-gene rules, after Wang and Gotoh (2009)."""

@@ -1,0 +1,86 @@
+"""Every choice that shapes a study's models."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Literal, get_args
+
+from core.errors import InputError
+from core.preparation import Normalisation
+
+Kernel = Literal["linear", "rbf", "poly", "off"]
+Weighting = Literal["uniform", "eigenvalue", "genetic"]
+Vote = Literal["balanced", "plain"]
+
+LOWEST_ALPHA = 0.7
+MOST_COMPONENTS = 60
+MOST_NEIGHBOURS = 15
+SMOTE_RATES = (0, 30, 50, 100, 200, 300, 400)
+RANGES = {
+    "seed": (0, 2**32 - 1),
+    "n_trees": (10, 10_000),
+    "d": (1, 100_000),
+    "k": (1, 100_000),
+    "population": (10, 1000),
+    "generations": (1, 1000),
+    "ga_seed": (0, 2**32 - 1),
+    "smote": (0, SMOTE_RATES[-1]),
+}
+_CHOICES = {
+    "normalise": (*get_args(Normalisation), None),
+    "kernel": get_args(Kernel),
+    "weighting": get_args(Weighting),
+    "vote": get_args(Vote),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """`normalise`, `d`, `k` and `smote` are chosen from the training data when they are None.
+
+    `class_axes` adds the supervised part of the metric. A `balanced` vote weighs a neighbour by
+    its closeness and its class's rarity; a `plain` vote counts heads. `smote` is the number of
+    synthetic cases per hundred real ones of each minority class.
+
+    >>> Settings(k=0)
+    Traceback (most recent call last):
+    core.errors.InputError: k must be a whole number from 1 to 100,000, not 0.
+    """
+
+    normalise: Normalisation | None = None
+    alpha: float = 1.0
+    seed: int = 0
+    n_trees: int = 300
+    class_axes: bool = True
+    kernel: Kernel = "linear"
+    d: int | None = None
+    k: int | None = None
+    vote: Vote = "balanced"
+    weighting: Weighting = "uniform"
+    population: int = 100
+    generations: int = 50
+    ga_seed: int = 0
+    smote: int | None = 0
+
+    def __post_init__(self) -> None:
+        if not 0.5 < self.alpha <= 1:
+            raise InputError(f"α must be above 0.5 and at most 1, not {self.alpha}.")
+        for name, (low, high) in RANGES.items():
+            value = getattr(self, name)
+            if value is None and name in ("d", "k", "smote"):
+                continue
+            if not (isinstance(value, Integral) and low <= int(value) <= high):
+                raise InputError(
+                    f"{name} must be a whole number from {low} to {high:,}, not {value}."
+                )
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in choices:
+                listed = ", ".join(filter(None, choices))
+                raise InputError(f"{name} must be one of {listed}, not {getattr(self, name)}.")
+
+
+PRESETS = {
+    "default": Settings(),
+    "papers": Settings(
+        n_trees=1000, class_axes=False, vote="plain", weighting="genetic", smote=None
+    ),
+}
