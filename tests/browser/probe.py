@@ -1,5 +1,6 @@
 """The real shell around small screens that exercise its shared parts."""
 
+import os
 import sys
 import time
 import warnings
@@ -91,7 +92,7 @@ def texts():
 
 
 def report_temporary_files(event, arguments):
-    if event == "tempfile.mkstemp":
+    if event == "open" and str(arguments[0]).startswith(os.environ["TMPDIR"]):
         print("temporary file made")
 
 

@@ -53,8 +53,9 @@ def test_state_is_freed_and_jobs_end_only_after_the_last_tab_closes(start_server
 
 
 def test_a_large_upload_never_touches_a_temporary_file(tab, server):
+    before = server.log
     assert "3000000 bytes" in tab.upload("file", {"cohort.csv": bytes(3_000_000)}).text
-    assert "temporary file made" not in server.log
+    assert "temporary file made" not in server.log.removeprefix(before)
 
 
 def test_two_browsers_each_download_their_own_nearly_identical_file(tab, new_tab, server):
