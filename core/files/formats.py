@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from core.errors import InputError
 from core.files import limits, names
-from core.files.layout import Hints, Layout, filled, plain_layout
+from core.files.layout import Hints, Layout, filled, plain_layout, skip_remarks
 from core.files.lines import DELIMITERS, Dialect, Lines, guess_dialect, is_blank
 from core.files.options import GENES_IN_ROWS, SAMPLES_IN_ROWS, ReadOptions, quoted
+from core.files.positional import is_cls
 
 _GCT_VERSION = re.compile(r'"?#1[.,]([23])"?[\s,;"]*')
 _GEO_KEY = re.compile(r'"?!(?:series|sample)_\w+"?([\t,;])', re.IGNORECASE)
@@ -27,14 +28,12 @@ def describe(lines: Lines, options: ReadOptions, hints: Hints, dialect: Dialect 
     """Recognise the format by its content, never by the file's name."""
     head = [line for line in lines.head() if not is_blank(line)]
     first = head[0].strip() if head else ""
-    keywords = [line.lstrip()[:10].lower() for line in head if not line.startswith("%")]
-    if first.startswith("%") or (keywords and keywords[0].startswith(("@relation", "@attribute"))):
-        while (comment := next(iter(lines), None)) is not None:
-            if comment.strip() and not comment.startswith("%"):
-                lines.push(comment)
-                if comment.lstrip().startswith("@"):
-                    return _arff(lines)
-                break
+    if first.startswith("%"):
+        skip_remarks(lines)
+    if any(line.lstrip()[:10].lower() == "@attribute" for line in lines.head()):
+        return _arff(lines)
+    if is_cls(lines):
+        raise InputError(f"{lines.name} holds only labels. Give it as the label file (--labels).")
     if geo := geo_dialect(head):
         return _geo(geo.unquoted(lines), geo)
     if dialect is None:
@@ -48,9 +47,9 @@ def describe(lines: Lines, options: ReadOptions, hints: Hints, dialect: Dialect 
         return _res(lines, dialect, top)
     if _is_orange(top):
         return _orange(lines, dialect, top)
+    if top and top[0][0] == "N_unmapped" and filled(top[0]) == len(_STAR_HEADER):
+        return Layout(lines, dialect, _STAR_HEADER.copy(), orientation=GENES_IN_ROWS)
     layout = plain_layout(lines, dialect, options.header, hints)
-    if not layout.has_header and len(layout.header) == 4 and first.startswith("N_unmapped"):
-        layout.header, layout.has_header = _STAR_HEADER.copy(), True
     _apply_orange_prefixes(layout)
     return layout
 

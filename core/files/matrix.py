@@ -59,7 +59,10 @@ def read_matrix(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
     annotation = sample_axis_roles(samples, options, found.notes)
     _choose_measure(source, samples, options, hints, found)
     _check_cells(grid, rows, columns)
-    if not genes.is_data.any() or not samples.is_data.any():
+    gene_ids = genes.pick(genes.names)
+    only_clinical = len(clinical) > 2 * len(gene_ids) and not options.data_columns
+    only_clinical &= all(name.isalpha() and name.islower() for name in gene_ids)
+    if only_clinical or not gene_ids or not samples.is_data.any():
         raise InputError(
             f"{source.name} holds no expression values. If it holds labels or clinical values, "
             "give it as the label file (--labels); otherwise check --orientation."
@@ -86,7 +89,7 @@ def read_matrix(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
         name=source.stem,
         values=values,
         samples=sample_ids,
-        genes=genes.pick(genes.names),
+        genes=gene_ids,
         labels=("",) * len(sample_ids),
         scale=guess_scale(values),
         clinical=records,
@@ -147,8 +150,8 @@ def _unguarded(cells: Callable[[int], list[str]]) -> Callable[[int], list[str]]:
 def _name_blank_genes(grid: Grid, genes: Axis, id_column: int) -> None:
     """cBioPortal leaves the symbol out where a gene has only an Entrez ID."""
     blank = [row for row, name in enumerate(genes.names) if name in ("", "NA")]
-    spare = np.flatnonzero(grid.headings.named(names.PROBE_HEADING)) if blank else []
-    for column in [column for column in spare if column != id_column][:1]:
+    spare = np.flatnonzero(grid.headings.named(names.PROBE_HEADING)).tolist()
+    for column in [column for column in spare if blank and column != id_column][:1]:
         other_ids = grid.table.column(column)
         for row in blank:
             genes.names[row] = other_ids[row]

@@ -38,10 +38,10 @@ CLINICAL = (
     r"|date|status|event|censor(ed|ing)?|dead|death|died|alive|vital|relapsed?|recurrence"
     r"|remission|progression|follow ?up|stage|grade|batch|split|fold|cohort|weight|height|bmi"
     r"|wbc|blasts|purity|smok(er|ing)|pack|dose|score|response|responder|treatment|treated|therapy"
-    r"|metastasis|nodes|size|ecog|karnofsky|gleason|rin|replicate|cluster|class|label|group"
-    r"|diagnosis|outcome|subtype|tissue|site|risk|percent|pct|histology|mut|mutation|mutated"
+    r"|metastasis|nodes|size|ecog|karnofsky|gleason|replicate|cluster|class|label|group"
+    r"|diagnosis|outcome|subtype|tissue|site|risk|percent|pct|histology|mutation|mutated"
     r"|os|dfs|pfs|rfs|dss|dmfs|pfi|dfi|mrd)( [a-z].*|( \d+)+ [a-z].*)?"
-    rf"|efs .+|(os|dfs|pfs|rfs|efs|surv|fu)(time|stat|status|event|mo)|{LABEL_HEADING}"
+    rf"|efs .+|.+ mut|rin (number|value)|(os|dfs|pfs|rfs|efs|surv|fu)(time|stat|status|event|mo)|{LABEL_HEADING}"
     rf"|{SAMPLE_HEADING}|{PATIENT_HEADING}|id|index|unnamed \d+"
 )
 SUMMARY = r"(grand |row |column )?(totals?|sum|mean|average|median|std|stdev|sd|variance)"

@@ -162,7 +162,7 @@ def _transposed(table: Rows, top: int) -> Rows:
 def find_key(
     records: Records, ids: Sequence[str], match: Matcher
 ) -> tuple[str | None, np.ndarray, list[str]]:
-    """The column that holds most of the IDs, its distinct values, and each ID's place among them."""
+    """The column with most of the IDs, each ID's place among its distinct values, and those."""
     headings = sorted(
         records.columns,
         key=lambda heading: (

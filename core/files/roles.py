@@ -80,8 +80,10 @@ def _clinical_by_name(
     axis: Axis, titles: names.Names, known: np.ndarray, is_gene: np.ndarray
 ) -> np.ndarray:
     clinical = titles.named(names.CLINICAL) | titles.spelled("_[^_].*")
-    # Drosophila has a gene called y, and people have ones called EFS and OS.
-    clinical &= ~titles.spelled("[a-zA-Z]+-\\d+|Y")
+    # Deep among the genes, a short word is a gene's symbol, as age-1 is anywhere.
+    short = titles.spelled("[A-Za-z]{1,4}(-.*)?") & ~titles.named("age|sex|time")
+    clinical[_MOST_AT_AN_EDGE:-_MOST_AT_AN_EDGE] &= ~short[_MOST_AT_AN_EDGE:-_MOST_AT_AN_EDGE]
+    clinical &= ~titles.spelled(r"[a-zA-Z]+-\d+")
     in_prose = titles.spelled(r".*([a-z]{3}|[ %(\[]).*") & ~titles.spelled(r"C\w+orf.*")
     in_prose &= ~is_gene
     candidates = axis.is_data & ~known & ~clinical

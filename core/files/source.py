@@ -18,7 +18,7 @@ from core.files import limits
 BLOCK_BYTES = 2**21
 _NOT_ASCII = bytes(range(128, 256))
 _ENDINGS = re.compile(
-    r"(\.(gz|csv|tsv|txt|tab|xls[xmb]?|ods|parquet|gct|res|arff|htseq|counts?|sf|out))+$", re.I
+    r"(\.(gz|csv|tsv|txt|tab|xls[xmb]?|ods|parquet|gct|res|arff|htseq|counts?|sf|out))+$", re.IGNORECASE
 )
 _OTHER_KINDS = {
     b"version https://git-lfs": "a Git LFS pointer, not the data. Fetch the real file with "

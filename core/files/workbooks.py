@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import datetime
+import datetime as dt
 import re
 import zipfile
 import zlib
@@ -46,9 +46,11 @@ def read_sheets(source: Source) -> dict[str, Sheet]:
     try:
         _check_size(source)
         with source.open() as stream:
-            workbook = CalamineWorkbook.from_filelike(stream, load_merged_cells=True)
+            workbook = CalamineWorkbook.from_filelike(stream)
+            stream.seek(0)
+            can_merge = b"opendocument" not in stream.read(200)
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=can_merge)
             rows = sheet.to_python(skip_empty_area=False)
             _fill_merged_rows(rows, sheet.merged_cell_ranges or [])
             n_cells = sum(len(row) - row.count("") for row in rows)
@@ -113,7 +115,7 @@ def _as_text(cell: object) -> str:
         return repr(cell).removesuffix(".0")
     if isinstance(cell, bool):
         return str(cell).upper()
-    if isinstance(cell, datetime.datetime):
+    if isinstance(cell, dt.datetime):
         return str(cell).removesuffix(" 00:00:00")
     text = _BREAKS.sub(" ", str(cell))
     return '"' + text.replace('"', '""') + '"' if '"' in text else text
