@@ -43,3 +43,15 @@ def stratified_subsample(labels: np.ndarray, limit: int, seed: Seed) -> np.ndarr
     by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
     place_in_class = np.arange(len(labels)) - np.searchsorted(labels[by_class], labels[by_class])
     return np.sort(by_class[np.argsort(place_in_class, kind="stable")[:limit]])
+
+
+def shuffle_labels(labels: np.ndarray, groups: np.ndarray, seed: Seed) -> np.ndarray:
+    """Groups of one size swap their labels, and each deals them out anew among its samples."""
+    random = np.random.default_rng(seed)
+    sizes = np.bincount(groups)
+    new_places = random.permutation(len(sizes))
+    takers = np.lexsort((groups, sizes[groups]))
+    givers = np.lexsort((random.random(len(labels)), new_places[groups], sizes[groups]))
+    shuffled = np.empty_like(labels)
+    shuffled[takers] = labels[givers]
+    return shuffled

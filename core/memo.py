@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
+from uuid import uuid4
 
 Result = TypeVar("Result")
 
@@ -12,6 +13,7 @@ class Memo:
     """Keeps the latest few results of each name. Two threads never compute the same one."""
 
     def __init__(self, keep: int = 16) -> None:
+        self.identity = uuid4().hex
         self._keep = keep
         self._results: dict[str, dict[Hashable, Any]] = defaultdict(dict)
         self._computing: dict[Hashable, threading.Lock] = {}

@@ -52,13 +52,17 @@ class Preparation:
 
     def for_retrieval(self, normalised: np.ndarray, genes: np.ndarray | slice) -> np.ndarray:
         """These genes of normalised samples, with gaps filled, on a log scale."""
-        chosen = normalised[:, genes]
-        filled = np.where(np.isnan(chosen), self.fill[genes], chosen)
+        return self.log_in_place(np.array(normalised[:, genes], order="C"), genes)
+
+    def log_in_place(
+        self, chosen: np.ndarray, genes: np.ndarray | slice = slice(None)
+    ) -> np.ndarray:
+        np.copyto(chosen, self.fill[genes], where=np.isnan(chosen))
         if self.log_offset is not None:
-            np.maximum(filled, 0, out=filled)
-            filled += np.float32(self.log_offset)
-            np.log2(filled, out=filled)
-        return filled
+            np.maximum(chosen, 0, out=chosen)
+            chosen += np.float32(self.log_offset)
+            np.log2(chosen, out=chosen)
+        return chosen
 
     def _map_by_rank(self, sample: np.ndarray) -> None:
         measured = ~np.isnan(sample)

@@ -1,5 +1,6 @@
 """A tuned retrieval: polls the nearest cases about new samples."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,7 @@ _DISTANCES_AT_ONCE = 2_000_000
 
 @dataclass(frozen=True)
 class Poll:
-    """One row per sample. `voters` count on from the real cases into the synthetic ones.
+    """What the cases say of some samples: a row per sample and a column per class.
 
     `closeness` is minus the log of the mean squared distance to a class's closest real cases:
     it still tells a narrow win from a wide one when every neighbour agrees.
@@ -22,12 +23,22 @@ class Poll:
 
     shares: np.ndarray
     closeness: np.ndarray
-    voters: np.ndarray
-    voter_shares: np.ndarray
+    class_sizes: np.ndarray
+
+    @property
+    def winners(self) -> np.ndarray:
+        return np.asarray(self.shares.argmax(axis=1))
+
+    @classmethod
+    def joined(cls, polls: Sequence["Poll"]) -> "Poll":
+        parts = [(poll.shares, poll.closeness, poll.class_sizes) for poll in polls]
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @dataclass(frozen=True)
 class Retriever:
+    """Cases are numbered on from the real ones into the `synthetic` ones."""
+
     d: int
     k: int
     vote: Vote
@@ -36,34 +47,40 @@ class Retriever:
     synthetic: np.ndarray
     synthetic_labels: np.ndarray
 
+    def distances(self, queries: np.ndarray, cases: np.ndarray) -> np.ndarray:
+        everyone = np.vstack([cases[:, : len(self.weights)], self.synthetic])
+        return weighted_distances(queries, everyone, self.weights)
+
+    def ballots(self, distances: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The k nearest cases, and each one's share of the vote."""
+        all_labels = np.concatenate([labels, self.synthetic_labels])
+        voters = nearest(distances, self.k)
+        own = np.take_along_axis(distances, voters, axis=1)
+        say = vote_weights(own, all_labels[voters], np.bincount(all_labels), self.vote)
+        say = say * np.isfinite(own)
+        return voters, say / say.sum(axis=1, keepdims=True)
+
+    def count(self, distances: np.ndarray, labels: np.ndarray, n_classes: int) -> Poll:
+        """A case at an infinite distance takes no part."""
+        voters, say = self.ballots(distances, labels)
+        voter_labels = np.concatenate([labels, self.synthetic_labels])[voters]
+        furthest = np.max(distances, axis=1, where=np.isfinite(distances), initial=0)[:, None]
+        squares = np.tile(furthest**2, n_classes)
+        for label in np.unique(labels):
+            closest = np.sort(distances[:, np.flatnonzero(labels == label)])[:, :_CLOSEST_OF_CLASS]
+            squares[:, label] = np.mean(np.minimum(closest, furthest) ** 2, axis=1)
+        return Poll(
+            vote_shares(say, voter_labels, n_classes),
+            -np.log(squares + 1e-6),
+            np.tile(np.bincount(labels, minlength=n_classes), (len(distances), 1)),
+        )
+
     def poll(
         self, queries: np.ndarray, cases: np.ndarray, labels: np.ndarray, n_classes: int
     ) -> Poll:
-        everyone = np.vstack([cases[:, : len(self.weights)], self.synthetic])
-        all_labels = np.concatenate([labels, self.synthetic_labels])
-        members = [np.flatnonzero(labels == label) for label in range(n_classes)]
-        parts = []
-        for some in blocks(len(queries), _DISTANCES_AT_ONCE // len(everyone)):
-            distances = weighted_distances(queries[some], everyone, self.weights)
-            voters = nearest(distances, self.k)
-            say = vote_weights(
-                np.take_along_axis(distances, voters, axis=1),
-                all_labels[voters],
-                np.bincount(all_labels),
-                self.vote,
-            )
-            closest = [
-                np.mean(np.sort(distances[:, rows])[:, :_CLOSEST_OF_CLASS] ** 2, axis=1)
-                if len(rows)
-                else distances.max(axis=1) ** 2
-                for rows in members
+        return Poll.joined(
+            [
+                self.count(self.distances(queries[some], cases), labels, n_classes)
+                for some in blocks(len(queries), _DISTANCES_AT_ONCE // len(cases))
             ]
-            parts.append(
-                (
-                    vote_shares(say, all_labels[voters], n_classes),
-                    -np.log(np.column_stack(closest) + 1e-6),
-                    voters,
-                    say / say.sum(axis=1, keepdims=True),
-                )
-            )
-        return Poll(*map(np.concatenate, zip(*parts, strict=True)))
+        )

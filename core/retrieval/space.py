@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.cohort import Scale
+from core.errors import InputError
 from core.folds import stratified_subsample
 from core.parallel import blocks
 from core.preparation import Preparation, default_normalisation, fit_preparation
@@ -54,6 +55,11 @@ def fit_space(
     progress: Progress = silent,
 ) -> Space:
     preparation, normalised = prepared
+    if preparation.method == "range":
+        raise InputError(
+            "Range normalisation needs a whole batch, so it cannot assess a patient. "
+            "It serves rules with a test set only: choose quantile or none."
+        )
     learning = stratified_subsample(training.labels, LEARNING_LIMIT, settings.seed)
     logs = preparation.for_retrieval(
         normalised if len(learning) == len(normalised) else normalised[learning], slice(None)

@@ -9,7 +9,7 @@ from core.memo import Memo
 from core.retrieval.grid import Grid, resolve_d_and_k, search_grid
 from core.retrieval.layout import Layout
 from core.retrieval.oversampling import Sweep, sweep_rates, synthetic_cases
-from core.retrieval.retriever import Retriever
+from core.retrieval.retriever import Poll, Retriever
 from core.retrieval.weights import Evolution, eigenvalue_weights, evolve_weights, uniform_weights
 from core.settings import Settings
 
@@ -35,22 +35,19 @@ class Tuner:
     def coordinates(self) -> np.ndarray:
         return self.layout.coordinates[:, : self.layout.n_axes + self.d_and_k()[0]]
 
-    def evolution_key(self) -> tuple[object, ...]:
-        own = self.settings
-        return own.vote, self.d_and_k(), own.population, own.generations, own.ga_seed
-
     def evolution(self, on_generation: Callable[[Evolution], None] | None = None) -> Evolution:
+        own = self.settings
         return self.memo.get(
             "evolution",
-            self.evolution_key(),
+            (own.vote, self.d_and_k(), own.population, own.generations, own.ga_seed),
             lambda: evolve_weights(
                 self.layout.splits,
                 self.coordinates(),
                 k=self.d_and_k()[1],
-                vote=self.settings.vote,
-                population=self.settings.population,
-                generations=self.settings.generations,
-                seed=self.settings.ga_seed,
+                vote=own.vote,
+                population=own.population,
+                generations=own.generations,
+                seed=own.ga_seed,
                 on_generation=on_generation,
             ),
         )
@@ -71,9 +68,21 @@ class Tuner:
         )
 
     def retriever(self) -> Retriever:
+        return self._retriever_for(self.layout.coordinates, self.layout.labels)
+
+    def tuning_poll(self, n_classes: int) -> Poll:
+        """The tuned retrieval's poll of every tuning fold's held-out samples."""
+        return Poll.joined(
+            [
+                self._retriever_for(split.cases, split.case_labels).poll(
+                    split.queries, split.cases, split.case_labels, n_classes
+                )
+                for split in self.layout.splits
+            ]
+        )
+
+    def _retriever_for(self, cases: np.ndarray, labels: np.ndarray) -> Retriever:
         weights, own = self.weights(), self.settings
         rate = self.sweep().best_rate if own.smote is None else own.smote
-        [synthetic] = synthetic_cases(
-            self.coordinates(), self.layout.labels, weights, [rate], own.seed
-        )
+        [synthetic] = synthetic_cases(cases, labels, weights, [rate], own.seed)
         return Retriever(*self.d_and_k(), own.vote, weights, rate, *synthetic)

@@ -10,6 +10,7 @@ from core.settings import Vote
 
 _ELITE_SHARE = 0.05
 _BLENDED_SHARE = 0.8
+_COOLING = 50  # generations; fixed, so that a stopped run equals a shorter one
 _SMALLEST_STEP = 0.2  # accuracy is a step function, so ever finer mutations would change nothing
 
 
@@ -75,7 +76,7 @@ def evolve_weights(
         if on_generation:
             on_generation(so_far)
         if generation < generations:
-            step = max(_SMALLEST_STEP, 1 - generation / generations)
+            step = max(_SMALLEST_STEP, 1 - generation / _COOLING)
             individuals[n_elites:] = _breed(individuals, population - n_elites, step, random)
             scores[n_elites:] = fitness(splits, individuals[n_elites:], k, vote)
     return so_far

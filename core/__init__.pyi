@@ -1,0 +1,16 @@
+from .assessing import assess as assess
+from .assessment import Assessment as Assessment
+from .cohort import Cohort as Cohort
+from .errors import InputError as InputError
+from .estimators import BalancedForest as BalancedForest
+from .estimators import BIRFSelector as BIRFSelector
+from .estimators import CaseRetriever as CaseRetriever
+from .estimators import GeneticWeights as GeneticWeights
+from .estimators import SingleGeneRules as SingleGeneRules
+from .intake import new_study as new_study
+from .settings import PRESETS as PRESETS
+from .settings import Settings as Settings
+from .study import Study as Study
+from .validation.external import score_cohort as score_cohort
+from .validation.permutation import permutation_test as permutation_test
+from .validation.summary import validate as validate

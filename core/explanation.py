@@ -1,0 +1,58 @@
+"""Why a patient and a previous case are alike, gene by gene."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.assessment import Assessment
+from core.study import Study
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One entry for each model gene; `genes` are positions in the cohort.
+
+    `contributions` sum to the squared distance: the largest set the two apart. `agreement` is
+    highest for genes that matter to the metric and are unusual, the same way, in both. `patient`
+    and `case` are standard scores among the cases.
+    """
+
+    genes: np.ndarray
+    contributions: np.ndarray
+    agreement: np.ndarray
+    patient: np.ndarray
+    case: np.ndarray
+
+    def apart(self, count: int) -> np.ndarray:
+        return np.argsort(-self.contributions, kind="stable")[:count]
+
+    def together(self, count: int) -> np.ndarray:
+        best = np.argsort(-self.agreement, kind="stable")[:count]
+        return best[self.agreement[best] > 0]
+
+
+def standard_scores(study: Study, profiles: np.ndarray) -> np.ndarray:
+    """Profiles as standard deviations from the mean of the cases."""
+    cases = study.cases.values.profiles
+    return (profiles - cases.mean(axis=0)) / np.maximum(cases.std(axis=0), 1e-6)
+
+
+def explain(study: Study, assessment: Assessment, case: int) -> Explanation:
+    embedding, weights = study.space().embedding, study.retriever().weights
+    profiles = study.cases.values.profiles
+    own, other = assessment.profile.astype(float), profiles[case].astype(float)
+
+    def weighted_secant(end: np.ndarray) -> np.ndarray:
+        return embedding.secant(own, end)[:, : len(weights)] * np.sqrt(weights * len(weights))
+
+    secant, difference = weighted_secant(other), own - other
+    influence = np.linalg.norm(weighted_secant(profiles.mean(axis=0, dtype=float)), axis=1)
+    patient, previous = standard_scores(study, np.stack([own, other]))
+    shared = np.sign(patient * previous) * np.minimum(np.abs(patient), np.abs(previous))
+    return Explanation(
+        embedding.genes,
+        difference * (secant @ (difference @ secant)),
+        influence * profiles.std(axis=0) * (shared - np.abs(patient - previous) / 2),
+        patient,
+        previous,
+    )

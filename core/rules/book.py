@@ -1,0 +1,77 @@
+"""All of a cohort's single-gene rules, ranked on the training samples alone."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from core.folds import stratified_subsample
+from core.preparation import Preparation
+from core.retrieval.layout import LEARNING_LIMIT
+from core.retrieval.markers import find_markers
+from core.rules.discretisation import ALL_CLASSES, Discretisation, discretise
+from core.settings import LOWEST_ALPHA
+
+ALPHAS = np.linspace(1, LOWEST_ALPHA, 31).round(2)
+
+
+class Pick(NamedTuple):
+    gene: int
+    target: int
+    alpha: float
+
+
+@dataclass(frozen=True)
+class RuleBook:
+    """The first discretisation is for all classes. Beyond two, each class has its markers too.
+
+    `margins` has a row for each: how far apart the classes lie, in units of the gene's spread.
+    """
+
+    discretisations: tuple[Discretisation, ...]
+    margins: np.ndarray
+
+    @property
+    def gene_alphas(self) -> np.ndarray:
+        """The highest α that selects each gene, for all classes or as a marker of one."""
+        return np.max([one.alpha for one in self.discretisations], axis=0)
+
+    def counts(self, alphas: np.ndarray = ALPHAS) -> np.ndarray:
+        """How many genes each α selects."""
+        ordered = np.sort(self.gene_alphas)
+        return len(ordered) - np.searchsorted(ordered, np.round(alphas, 10))
+
+    def of(self, target: int) -> Discretisation:
+        return next(one for one in self.discretisations if one.target == target)
+
+    def selected(self, alpha: float) -> list[Pick]:
+        """Best first, by α and then by margin. A gene may mark more than one class."""
+        alphas = np.stack([one.alpha for one in self.discretisations])
+        rows, genes = np.nonzero(alphas >= round(alpha, 10))
+        order = np.lexsort((-self.margins[rows, genes], -alphas[rows, genes]))
+        return [
+            Pick(gene, self.discretisations[row].target, float(alphas[row, gene]))
+            for row, gene in zip(rows[order].tolist(), genes[order].tolist(), strict=True)
+        ]
+
+    def best_for(self, gene: int) -> Pick:
+        """The best rule of any gene, selected or not."""
+        best = max(self.discretisations, key=lambda one: (one.alpha[gene], one.gain[gene]))
+        return Pick(gene, best.target, float(best.alpha[gene]))
+
+
+def rule_targets(labels: np.ndarray) -> list[int]:
+    present = np.unique(labels).tolist()
+    return [ALL_CLASSES, *present] if labels.max() > 1 else [ALL_CLASSES]
+
+
+def compile_book(normalised: np.ndarray, labels: np.ndarray, preparation: Preparation) -> RuleBook:
+    targets = rule_targets(labels)
+    some = stratified_subsample(labels, LEARNING_LIMIT, seed=0)
+    markers = find_markers(preparation.for_retrieval(normalised[some], slice(None)), labels[some])
+    margins = np.zeros((len(targets), normalised.shape[1]), np.float32)
+    if markers:
+        margins[0] = markers.moderated.mean(axis=0)
+        if len(targets) > 1:
+            margins[np.searchsorted(targets, markers.classes)] = markers.moderated
+    return RuleBook(discretise(normalised, labels, targets), margins)

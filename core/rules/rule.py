@@ -1,0 +1,108 @@
+"""One gene's rules: an interval each, with the class it names, its confidence and support."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.rules.discretisation import ALL_CLASSES, Discretisation
+
+NOT_FIRED = -1
+REST = -2
+
+
+@dataclass(frozen=True)
+class GeneRule:
+    """`counts` has a row per interval and a column per class of the training samples.
+
+    A marker rule has a `target` class, and each interval names either it or the `REST`.
+    `cut_ranges` is each cut's bootstrap range, where that has been worked out.
+    """
+
+    gene: int
+    target: int
+    alpha: float
+    cuts: tuple[float, ...]
+    counts: np.ndarray
+    cut_ranges: tuple[tuple[float, float], ...] = ()
+
+    @property
+    def sides(self) -> np.ndarray:
+        """`counts`, or for a marker its two columns: the rest, then the target."""
+        if self.target == ALL_CLASSES:
+            return self.counts
+        own = self.counts[:, self.target]
+        return np.column_stack([self.counts.sum(axis=1) - own, own])
+
+    @property
+    def named(self) -> np.ndarray:
+        majority = self.sides.argmax(axis=1)
+        return majority if self.target == ALL_CLASSES else np.where(majority, self.target, REST)
+
+    @property
+    def support(self) -> np.ndarray:
+        """Training samples in each interval that are of the class it names."""
+        return np.asarray(self.sides.max(axis=1))
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.asarray(self.counts.sum(axis=1))
+
+    @property
+    def confidence(self) -> np.ndarray:
+        return self.support / np.maximum(self.sizes, 1)
+
+    def intervals(self, values: np.ndarray) -> np.ndarray:
+        return _intervals(self.cuts, values)
+
+    def is_right(self, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        intervals = self.intervals(values)
+        named = self.named[intervals]
+        agrees = np.where(named == REST, labels != self.target, labels == named)
+        return agrees & (intervals != NOT_FIRED)
+
+    def is_uncertain(self, value: float) -> bool:
+        return any(low <= value <= high for low, high in self.cut_ranges)
+
+    def conclusion(self, interval: int, classes: Sequence[str]) -> str:
+        named = self.named[interval]
+        return f"not {classes[self.target]}" if named == REST else classes[named]
+
+    def condition(self, interval: int) -> str:
+        limits = [f"above {format_value(self.cuts[interval - 1])}"] if interval else []
+        if interval < len(self.cuts):
+            limits.append(f"at most {format_value(self.cuts[interval])}")
+        return " and ".join(limits) or "measured"
+
+    def sentence(self, interval: int, gene_name: str, classes: Sequence[str]) -> str:
+        return (
+            f"If {gene_name} is {self.condition(interval)}, "
+            f"then {self.conclusion(interval, classes)}: "
+            f"{self.support[interval]} of {self.sizes[interval]} patients"
+        )
+
+
+def make_rule(
+    discretisation: Discretisation, gene: int, values: np.ndarray, labels: np.ndarray
+) -> GeneRule:
+    """The rules of one gene, from the matrix and labels that were discretised."""
+    cuts = discretisation.cuts(gene)
+    intervals = _intervals(cuts, values[:, gene])
+    counts = np.zeros((len(cuts) + 1, labels.max() + 1), np.int64)
+    np.add.at(counts, (intervals[intervals != NOT_FIRED], labels[intervals != NOT_FIRED]), 1)
+    return GeneRule(gene, discretisation.target, float(discretisation.alpha[gene]), cuts, counts)
+
+
+def format_value(value: float) -> str:
+    """Six significant digits, with no exponent.
+
+    >>> format_value(994.0), format_value(-0.6121212), format_value(12345678.5)
+    ('994', '-0.612121', '12345700')
+    """
+    return np.format_float_positional(value, precision=6, fractional=False, trim="-")
+
+
+def _intervals(cuts: Sequence[float], values: np.ndarray) -> np.ndarray:
+    """A value equal to a cut belongs to the lower interval, and a missing one to none."""
+    found = np.searchsorted(np.array(cuts, np.float32), values.astype(np.float32))
+    return np.where(np.isnan(values), NOT_FIRED, found)

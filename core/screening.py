@@ -1,0 +1,93 @@
+"""Checks on a new sample before anything is concluded from it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from core.resemblance import Resemblance, ScaleRange, landscape_genes
+from core.study import Study
+from core.twins import SAME, Fingerprints
+
+GENE_FLOOR = 0.7  # of the model's genes, or of as many as the cohort's own samples typically have
+COMPARABLE_FLOOR = 0.1  # below this share, even the neighbours would mean nothing
+_SAMPLES_FOR_SCALE = 200
+
+
+@dataclass(frozen=True)
+class Screening:
+    """`faults` are wrong with the file, and `doubts` are about the patient."""
+
+    faults: tuple[str, ...]
+    doubts: tuple[str, ...]
+    same_cases: np.ndarray
+
+
+class _Comparison(NamedTuple):
+    measured: bytes
+    resemblance: Resemblance
+    fingerprints: Fingerprints
+    scale: ScaleRange | None
+
+
+class Screener:
+    """Compares on the genes a sample has measured, and prepares that once for samples alike."""
+
+    def __init__(self, study: Study) -> None:
+        self._study, self._preparation = study, study.space().preparation
+        self._genes = landscape_genes(self._preparation)
+        self._some = study.cohort.values[:: -(-len(study.cohort.samples) // _SAMPLES_FOR_SCALE)]
+        self._comparison: _Comparison | None = None
+        self.model_genes = study.space().embedding.genes
+        typical = np.median(np.sum(~np.isnan(self._some[:, self.model_genes]), axis=1))
+        self.gene_floor = int(np.ceil(GENE_FLOOR * typical))
+
+    def genes_found(self, normalised: np.ndarray) -> int:
+        return int(np.sum(~np.isnan(normalised[self.model_genes])))
+
+    def too_few_genes(self, found: int) -> str:
+        return (
+            f"Only {found:,} of {len(self.model_genes):,} model genes were found, and a call takes "
+            f"{self.gene_floor:,}. Check that the file is complete and from the cohort's platform."
+        )
+
+    def screen(self, normalised: np.ndarray) -> Screening:
+        found = self.genes_found(normalised)
+        faults = [self.too_few_genes(found)] if found < self.gene_floor else []
+        if np.nanmin(normalised) == np.nanmax(normalised) and found > 2:
+            faults.append("Every gene has the same value, so the sample says nothing. Check it.")
+        measured = ~np.isnan(normalised[self._genes])
+        if not measured.any():
+            return Screening(tuple(faults), (), np.empty(0, int))
+        comparison = self._compare_on(measured)
+        if comparison.scale and not comparison.scale.holds(normalised[self._genes[measured]]):
+            faults.append(
+                "The values are on another scale than the cohort's (much brighter or dimmer, or "
+                "logged on one side only), and this study takes values as measured. Give the "
+                "sample on the cohort's scale, or use quantile normalisation."
+            )
+        landscape = self._preparation.for_retrieval(normalised[None], self._genes[measured])
+        correlation, floor = comparison.resemblance.of(landscape)[0], comparison.resemblance.floor
+        foreign = (
+            "No previous patient is comparable: this sample's overall expression correlates "
+            f"{correlation:.2f} with the closest of them, and the cohort's own samples rarely fall "
+            f"below {floor:.2f}. It may be another tissue or platform, or of poor quality."
+        )
+        same = np.flatnonzero(comparison.fingerprints.relative_distances(landscape)[0] < SAME)
+        return Screening(tuple(faults), (foreign,) if correlation < floor else (), same)
+
+    def _compare_on(self, measured: np.ndarray) -> _Comparison:
+        if self._comparison is None or self._comparison.measured != measured.tobytes():
+            cases, genes = self._study.cases, self._genes[measured]
+            landscapes, scale = cases.values.landscapes.compress(measured, axis=1), None
+            if self._preparation.method == "none":
+                own = self._some[:, genes]
+                filled = np.where(np.isnan(own), self._preparation.fill[genes], own)
+                scale = ScaleRange.of(filled, is_log=self._preparation.log_offset is None)
+            self._comparison = _Comparison(
+                measured.tobytes(),
+                Resemblance(landscapes, cases.groups),
+                Fingerprints(landscapes, measured[measured]),
+                scale,
+            )
+        return self._comparison

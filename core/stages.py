@@ -1,0 +1,46 @@
+"""What each stage of a study depends on, so that a change recomputes no more than it must."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from core.settings import Settings
+
+
+class Stage(NamedTuple):
+    settings: tuple[str, ...]
+    keep: int
+
+
+_VALUES = ("normalise",)
+_SPACE = (*_VALUES, "seed", "n_trees", "class_axes", "kernel")
+_NEIGHBOURS = (*_SPACE, "vote", "d", "k")
+_GENETIC = ("population", "generations", "ga_seed")
+_EVERYTHING = (*_NEIGHBOURS, *_GENETIC, "weighting", "smote")
+
+STAGES = {
+    "grouping": Stage((), 1),
+    "prepared": Stage(_VALUES, 1),
+    "overview": Stage(_VALUES, 3),
+    "test_set": Stage(_VALUES, 2),
+    "rule_book": Stage(_VALUES, 3),
+    "chance_rules": Stage((*_VALUES, "seed"), 3),
+    "voters": Stage((*_VALUES, "seed"), 3),
+    "space": Stage(_SPACE, 4),
+    "case_values": Stage(_SPACE, 2),
+    "tuning": Stage(_SPACE, 4),
+    "folds": Stage(_SPACE, 4),
+    "grid": Stage((*_SPACE, "vote"), 8),
+    "evolution": Stage((*_NEIGHBOURS, *_GENETIC), 8),
+    "weightings": Stage((*_NEIGHBOURS, *_GENETIC), 8),
+    "sweep": Stage((*_NEIGHBOURS, "weighting"), 32),
+    "retriever": Stage((*_NEIGHBOURS, "weighting", "smote"), 32),
+    "calibration": Stage((*_NEIGHBOURS, "weighting", "smote"), 32),
+    "validation": Stage(_EVERYTHING, 4),
+}
+
+
+def stage_key(stage: str, settings: Settings) -> Hashable:
+    names = STAGES[stage].settings
+    if "weighting" in names and settings.weighting == "genetic":
+        names = (*names, *_GENETIC)
+    return tuple(getattr(settings, name) for name in names)

@@ -1,0 +1,205 @@
+"""Everything the Validation screen shows about a study."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.errors import InputError
+from core.folds import SMALLEST_SCORED_CLASS, independent_counts, stratified_folds
+from core.memo import Memo
+from core.progress import Progress, part_of, silent
+from core.retrieval.grid import search_grid
+from core.retrieval.layout import TUNING_LIMIT
+from core.retrieval.retriever import Poll
+from core.retrieval.splits import TUNING_FOLDS, fixed_splits, true_labels
+from core.retrieval.tuning import Tuner
+from core.study import Study
+from core.validation.baselines import SELECTION_ONLY, predict_baselines
+from core.validation.calibration import calibrate
+from core.validation.comparison import Method, measure, measure_retrieval, paired
+from core.validation.metrics import Scores, score
+from core.validation.nested import Fold, default_repeats, fit_folds, for_each_fold, poll_fold
+
+MOST_REPEATS = 100
+WHY_OPTIMISTIC = (
+    "The optimistic figure chooses the genes, the embedding, d and k with every patient in view "
+    "and then cross-validates only the vote, as published figures often do; the honest one makes "
+    "every choice again without the patients it is tested on."
+)
+
+
+@dataclass(frozen=True)
+class Calls:
+    assessed: int
+    made: int
+    right: int
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Counts are summed over `repeats`. Where no rule fires, the rules guess the largest class.
+
+    Each fold's probabilities and calls are calibrated inside that fold.
+    """
+
+    classes: tuple[str, ...]
+    too_small: tuple[str, ...]
+    repeats: int
+    n_patients: int
+    chance: float
+    has_signal: bool
+    retrieval: Scores
+    rules: Scores
+    rules_unanswered: int
+    calls: Calls
+    stages: tuple[Method, ...]
+    baselines: tuple[Method, ...]
+    optimistic_accuracy: float
+
+    @property
+    def verdict(self) -> str:
+        low, high = self.retrieval.interval
+        figure = (
+            f"balanced accuracy {self.retrieval.confusion.balanced_accuracy:.0%} (95% interval "
+            f"{low:.0%} to {high:.0%}), where guessing gives {self.chance:.0%}."
+        )
+        if self.has_signal:
+            return f"On patients it has not seen, retrieval reaches {figure}"
+        return f"No usable signal: on patients it has not seen, retrieval reaches {figure}"
+
+
+def validate(study: Study, repeats: int | None = None, progress: Progress = silent) -> Validation:
+    """By default on the folds that calibrate the study, so both report the same accuracy."""
+    usual = default_repeats(len(study.cohort.samples))
+    count = usual if repeats is None else repeats
+    if not 1 <= count <= MOST_REPEATS:
+        raise InputError(f"repeats must be from 1 to {MOST_REPEATS}, not {count}.")
+
+    def compute() -> Validation:
+        middle = 0.6 * usual / max(usual, count)
+        folds = require_folds(study, part_of(progress, 0, middle))
+        folds = folds[: len(folds) // usual * count] + fit_folds(
+            study.training_set(),
+            study.settings,
+            range(usual, count),
+            part_of(progress, middle, 0.6),
+        )
+        return _summarise(study, folds, count, part_of(progress, 0.6, 1))
+
+    return study.stage("validation", compute, *([] if count == usual else [count]))
+
+
+def require_folds(study: Study, progress: Progress = silent) -> tuple[Fold, ...]:
+    if folds := study.folds(progress):
+        return folds
+    raise InputError(
+        f"{study.cohort.name} is too small to validate: that takes two classes of "
+        f"{SMALLEST_SCORED_CLASS} different patients or more. Add samples, or merge small classes."
+    )
+
+
+def _summarise(
+    study: Study, folds: tuple[Fold, ...], repeats: int, progress: Progress
+) -> Validation:
+    training, n_classes = study.training_set(), len(study.cohort.classes)
+    rows = np.concatenate([fold.test for fold in folds])
+    labels, groups = training.labels[rows], training.groups[rows]
+    sizes = independent_counts(labels, groups)
+    polls = study.fold_polls(folds, part_of(progress, 0, 0.1))
+    poll = Poll.joined(polls)
+    decided = [_decide(study, number, fold, polls[number]) for number, fold in enumerate(folds)]
+    probabilities, is_called = map(np.concatenate, zip(*decided, strict=True))
+    rule_shares = np.vstack([fold.rule_shares for fold in folds])
+    unanswered = ~rule_shares.any(axis=1)
+    rule_shares[unanswered] = np.vstack(
+        [np.tile(_prevalence(fold, n_classes), (len(fold.test), 1)) for fold in folds]
+    )[unanswered]
+    overall = calibrate(poll, labels, groups)
+    simple = _baselines(study, folds, part_of(progress, 0.1, 0.4))
+    in_use = measure("Retrieval", study, folds, [one.winners for one in polls])
+    selection = simple.pop(SELECTION_ONLY)
+    return Validation(
+        classes=study.cohort.classes,
+        too_small=study.grouping().too_small,
+        repeats=repeats,
+        n_patients=len(np.unique(rows)),
+        chance=overall.chance,
+        has_signal=overall.has_signal,
+        retrieval=score(labels, poll.winners, probabilities, sizes),
+        rules=score(labels, rule_shares.argmax(axis=1), rule_shares, sizes),
+        rules_unanswered=int(unanswered.sum()),
+        calls=Calls(
+            len(rows), int(is_called.sum()), int(np.sum(is_called & (poll.winners == labels)))
+        ),
+        stages=_stages(study, folds, selection, part_of(progress, 0.4, 1)),
+        baselines=tuple(paired(method, in_use, folds) for method in simple.values()),
+        optimistic_accuracy=_optimistic_accuracy(study),
+    )
+
+
+def _prevalence(fold: Fold, n_classes: int) -> np.ndarray:
+    return np.bincount(fold.layout.labels, minlength=n_classes) / len(fold.train)
+
+
+def _decide(study: Study, number: int, fold: Fold, poll: Poll) -> tuple[np.ndarray, np.ndarray]:
+    """Probabilities and calls, calibrated on the fold's own tuning splits."""
+    if not fold.layout.splits:
+        return poll.shares, np.zeros(len(fold.test), bool)
+    labels = true_labels(fold.layout.splits)
+    tuner = Tuner(fold.layout, study.settings, study.fold_memo(number))
+    inner = calibrate(tuner.tuning_poll(poll.shares.shape[1]), labels, np.arange(len(labels)))
+    is_too_small = np.isin(study.cohort.classes, study.grouping().too_small)[poll.winners]
+    is_doubted = inner.is_far(poll) | inner.is_split(poll) | fold.is_foreign | is_too_small
+    return inner.probabilities(poll), ~is_doubted & inner.has_signal
+
+
+def _baselines(study: Study, folds: tuple[Fold, ...], progress: Progress) -> dict[str, Method]:
+    training = study.training_set()
+
+    def predict(number: int) -> dict[str, np.ndarray]:
+        progress(number / len(folds), "Running the baselines on the same folds")
+        return study.fold_memo(number).get(
+            "baselines", None, lambda: predict_baselines(training, folds[number], study.settings)
+        )
+
+    predicted = for_each_fold(predict, len(folds), training.values.size)
+    return {
+        name: measure(name, study, folds, [p[name] for p in predicted]) for name in predicted[0]
+    }
+
+
+def _stages(
+    study: Study, folds: tuple[Fold, ...], selection: Method, progress: Progress
+) -> tuple[Method, ...]:
+    """Each step added to the one before. A step that is switched off is tried all the same."""
+    own = study.settings
+    plain = study.using(weighting="uniform", smote=0)
+    weighted = plain.using(weighting="genetic" if own.weighting == "uniform" else own.weighting)
+    embedded = "+ KPCA" if own.kernel != "off" else "+ tuned k (KPCA is off)"
+    steps = [
+        (f"+ {weighted.settings.weighting} weights", weighted),
+        ("+ SMOTE", (weighted if own.smote == 0 else study).using(smote=own.smote or None)),
+    ]
+    steps.insert(0, ("+ class axes" if own.class_axes else embedded, plain))
+    methods = [selection]
+    if own.class_axes:
+        n_classes = len(study.cohort.classes)
+        bare = [poll_fold(fold.without_axes(), plain.settings, Memo(), n_classes) for fold in folds]
+        method = measure(embedded, study, folds, [poll.winners for poll in bare])
+        methods.append(paired(method, selection, folds))
+    for number, (name, variant) in enumerate(steps):
+        share = part_of(progress, number / len(steps), (number + 1) / len(steps))
+        method = paired(measure_retrieval(name, variant, folds, share), methods[-1], folds)
+        methods.append(replace(method, is_in_use=variant.settings == own))
+    return tuple(methods)
+
+
+def _optimistic_accuracy(study: Study) -> float:
+    layout, seed = study.space().layout, study.settings.seed
+    some = slice(None, None, -(-len(layout.labels) // TUNING_LIMIT))
+    labels = layout.labels[some]
+    folds = stratified_folds(
+        labels, np.arange(len(labels)), TUNING_FOLDS, seed, SMALLEST_SCORED_CLASS
+    )
+    leaky = replace(layout, splits=fixed_splits(layout.coordinates[some], labels, folds))
+    return float(search_grid(leaky, study.settings.vote).accuracy.max())
