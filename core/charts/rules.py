@@ -1,0 +1,92 @@
+"""Figures of single-gene rules."""
+
+from typing import Any
+
+import numpy as np
+
+from core.charts.maps import class_traces
+from core.charts.style import ACCENT, NEUTRAL, Figure, axis, figure, plain
+from core.rules.discretisation import ALL_CLASSES
+from core.rules.rule import GeneRule, format_value
+from core.study import Study
+
+_MOST_STRIPS = 8
+_UNITS = {"quantile": ", normalised", "range": ", scaled from −1 to 1", "none": ""}
+
+
+def strip_plot(
+    study: Study, rule: GeneRule, *, patient_value: float | None = None, height: int | None = None
+) -> Figure:
+    """The gene's value in each training sample, a strip per class, with the rule's cuts.
+
+    A cut's bootstrap range is shaded if the rule has one. `patient_value` is normalised.
+    """
+    cohort = study.cohort
+    codes, names = cohort.class_codes, list(cohort.classes)
+    strips = codes
+    if rule.target != ALL_CLASSES and len(names) > _MOST_STRIPS:
+        strips, names = (codes != rule.target).astype(int), [names[rule.target], "All others"]
+    jitter = np.random.default_rng(0).uniform(-0.28, 0.28, len(codes))
+    points = np.column_stack([study.prepared()[1][:, rule.gene], (strips + jitter).round(3)])
+    traces = class_traces(points, codes, cohort.classes, cohort.samples)
+    for trace in traces:
+        trace["hovertemplate"] = trace["hovertemplate"].replace("<extra>", ": %{x:.6~g}<extra>")
+    shapes = [_band(low, high) for low, high in rule.cut_ranges]
+    shapes += [_line(cut, NEUTRAL, "dash") for cut in rule.cuts]
+    labels = [
+        _label(cut, format_value(cut), anchor)
+        for cut, anchor in zip(rule.cuts, _anchors(len(rule.cuts)), strict=True)
+    ]
+    if patient_value is not None and np.isfinite(patient_value):
+        value = float(patient_value)
+        traces.append(_patient(value, len(names)))
+        shapes.append(_line(value, ACCENT, "solid"))
+        names.append("This patient")
+    return figure(
+        traces,
+        height=height or 110 + max(18, min(65, 260 // len(names))) * len(names),
+        showlegend=False,
+        shapes=shapes,
+        annotations=labels,
+        xaxis=axis(cohort.gene_title(rule.gene) + _UNITS[study.normalisation], zeroline=False),
+        yaxis=axis(
+            tickvals=list(range(len(names))),
+            ticktext=[plain(name) for name in names],
+            range=[len(names) - 0.5, -0.5],
+            showgrid=False,
+            zeroline=False,
+            fixedrange=True,
+        ),
+    )
+
+
+def _anchors(n_cuts: int) -> list[str]:
+    """The outer cuts' labels lean outwards, so that close cuts stay legible."""
+    return ["center"] * n_cuts if n_cuts < 2 else ["right", *["center"] * (n_cuts - 2), "left"]
+
+
+def _patient(value: float, strip: int) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "This patient",
+        "x": [value],
+        "y": [strip],
+        "hovertemplate": "This patient: %{x:.6~g}<extra></extra>",
+        "marker": {"symbol": "star", "size": 16, "color": ACCENT},
+    }
+
+
+def _line(x: float, colour: str, dash: str) -> dict[str, Any]:
+    line = {"color": colour, "dash": dash, "width": 2}
+    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+
+
+def _band(low: float, high: float) -> dict[str, Any]:
+    place = {"x0": low, "x1": high, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    return place | {"type": "rect", "fillcolor": NEUTRAL, "opacity": 0.2, "line": {"width": 0}}
+
+
+def _label(x: float, text: str, anchor: str) -> dict[str, Any]:
+    place = {"x": x, "xanchor": anchor, "yref": "paper", "y": 1, "yanchor": "bottom"}
+    return place | {"text": f"<b>{text}</b>", "showarrow": False}
