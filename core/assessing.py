@@ -139,16 +139,18 @@ class _Assessor:
         calibration, winner = self.calibration, int(poll.winners[0])
         name = self.records.classes[winner]
         if calibration is None:
-            return [
+            untested = (
                 "The cohort is too small to test the model on unseen patients: that takes two "
                 f"classes of {SMALLEST_SCORED_CLASS} different patients or more."
-            ]
+            )
+            return [untested]
         if not calibration.has_signal:
-            return [
+            no_signal = (
                 "The model is not clearly better than chance on its own cohort: balanced accuracy "
                 f"{calibration.balanced_accuracy:.0%} on unseen patients, where guessing gives "
                 f"{calibration.chance:.0%}."
-            ]
+            )
+            return [no_signal]
         doubts = []
         if name in self.too_small or name not in self.study.cohort.classes:
             doubts.append(f"The neighbours point to {name}, which has too few cases to validate.")

@@ -168,7 +168,7 @@ class BIRFSelector(SelectorMixin, _Learner):
 
 
 class GeneticWeights(OneToOneFeatureMixin, TransformerMixin, _Learner):
-    """Learns `weights_` for weighted kNN. After `transform`, plain distances are the weighted ones."""
+    """Learns `weights_` for weighted kNN. Plain distances after `transform` are weighted."""
 
     def __init__(
         self,

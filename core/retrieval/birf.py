@@ -6,7 +6,7 @@ import numpy as np
 
 FEWEST_GENES = 30
 MOST_ROUNDS = 8
-_WORTH_ANOTHER_ROUND = 0.9  # of the genes remaining
+_WORTH_ANOTHER_ROUND = 0.75  # of the genes remaining
 _TIE = 0.01  # out-of-bag errors this close differ by the seed alone
 
 

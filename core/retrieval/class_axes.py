@@ -7,10 +7,10 @@ import numpy as np
 from core.retrieval.markers import Markers, strongest
 
 GENES_PER_AXIS = 500
-_RANK_OFFSET = 10  # a gene's weight falls as 1 / sqrt(rank + this)
+_RANK_OFFSET = 30  # a gene's weight falls as 1 / sqrt(rank + this)
 _FOREST_BONUS = 1.3  # to the marker score of a gene that BIRF kept
-_RIDGE = 2.0  # times the mean eigenvalue
-_NOISE_CORRECTION = 0.75
+_RIDGE = 1.5  # times the mean eigenvalue
+_NOISE_CORRECTION = 0.8
 _SHARPNESS = 4.0
 
 

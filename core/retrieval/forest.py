@@ -9,7 +9,7 @@ from core.retrieval import tree_kernel
 from core.retrieval.tree_kernel import BINS, GENE, LEAF
 
 FEWEST_DRAWS = 5  # so that a class of one or two does not starve the other classes' trees
-MOST_DRAWS = 128  # per class, which keeps a tree's cost flat on large cohorts
+MOST_DRAWS = 64  # per class, which keeps a tree's cost flat on large cohorts
 _TREES_PER_TASK = 125
 _CELLS_PER_TASK = 100_000
 

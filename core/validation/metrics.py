@@ -58,7 +58,8 @@ class Confusion:
         found = self.sensitivity[label] * prevalence
         cleared = self.specificity[label] * (1 - prevalence)
         right = np.array([found, cleared])
-        positive, negative = _share(right, right + [1 - prevalence - cleared, prevalence - found])
+        wrong = np.array([1 - prevalence - cleared, prevalence - found])
+        positive, negative = _share(right, right + wrong)
         return float(positive), float(negative)
 
 
