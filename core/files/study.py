@@ -1,0 +1,99 @@
+"""A study as one file, which opens ready to assess patients with nothing refitted."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from core.cases import Edits
+from core.cohort import Cohort
+from core.files.atomic import replacing
+from core.files.source import Source
+from core.files.study_archive import damaged, read_archive, read_summary, write_archive
+from core.files.study_checks import check_cases, check_fitted
+from core.fitted import Fitted, fitted_stages, restore_stages
+from core.progress import Progress, silent
+from core.settings import Settings
+from core.study import Study
+
+ENDING = ".genecase"
+_KIND = "study"
+
+
+@dataclass(frozen=True)
+class StudySummary:
+    """What a list of studies shows. `balanced_accuracy` is the held-out one, if there is any."""
+
+    name: str
+    n_cases: int
+    n_genes: int
+    classes: tuple[str, ...]
+    balanced_accuracy: float | None
+
+
+@dataclass(frozen=True)
+class _Content:
+    name: str
+    settings: Settings
+    cohort: Cohort
+    test: Cohort | None
+    unlabelled: Cohort | None
+    edits: Edits
+    fitted: Fitted | None
+
+
+def write_study(study: Study, path: str | Path) -> None:
+    """Whatever goes wrong, `path` holds either the whole new study or what it held before."""
+    content = _content(study)
+    with replacing(path) as stream:
+        _write(stream, study, content)
+
+
+def study_bytes(study: Study) -> bytes:
+    stream = io.BytesIO()
+    _write(stream, study, _content(study))
+    return stream.getvalue()
+
+
+def read_study(source: Source) -> Study:
+    own = read_archive(source, _KIND, _Content)
+    study = Study(own.name, own.cohort, own.settings, own.test, own.unlabelled, own.edits)
+    try:
+        check_cases(study)
+        if own.fitted:
+            check_fitted(study, own.fitted)
+    except (ValueError, LookupError, TypeError) as fault:
+        raise damaged(source.name, _KIND, fault) from None
+    return restore_stages(study, own.fitted) if own.fitted else study
+
+
+def read_study_summary(source: Source) -> StudySummary:
+    return read_summary(source, _KIND, StudySummary)
+
+
+def ready_to_save(study: Study, progress: Progress = silent) -> Study:
+    """Do the slow part of saving, which is to fit whatever is not fitted yet."""
+    return study.fit(progress) if _can_assess(study) else study
+
+
+def _can_assess(study: Study) -> bool:
+    return study.normalisation != "range"
+
+
+def _content(study: Study) -> _Content:
+    fitted = fitted_stages(study) if _can_assess(study) else None
+    return _Content(
+        study.name, study.settings, study.cohort, study.test, study.unlabelled, study.edits, fitted
+    )
+
+
+def _write(stream: IO[bytes], study: Study, content: _Content) -> None:
+    calibration = content.fitted.calibration if content.fitted else None
+    summary = StudySummary(
+        study.name,
+        len(study.records.samples),
+        len(study.cohort.genes),
+        study.records.classes,
+        calibration.balanced_accuracy if calibration else None,
+    )
+    write_archive(stream, _KIND, content, summary)
