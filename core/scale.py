@@ -7,7 +7,7 @@ import numpy as np
 from core.cohort import Scale
 
 _LARGEST_LOGARITHM = 45
-_CELLS_EXAMINED = 500_000
+_CELLS_EXAMINED = 100_000
 
 
 def guess_scale(values: np.ndarray) -> Scale:

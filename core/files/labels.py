@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +16,7 @@ from core.files.positional import name_prefixes
 NAME_PREFIX = "sample-name prefix"
 # Not here: n/a, none and unknown, which studies use as the names of real groups.
 _NO_LABEL = frozenset(
-    {"na", "nan", "<na>", "#n/a", "null", "?", "-", "--", "'--", ".", "[not available]"}
+    {"na", "nan", "<na>", "#n/a", "null", "?", "-", "--", ".", "[not available]"}
     | {"[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]", "[pending]"}
 )
 _DOUBTFUL = frozenset({"n/a", "none", "unknown", "missing", "not available", "unlabelled"})
@@ -73,7 +74,9 @@ def _named_column(
 
 
 def _key(label: str) -> str:
-    label = " ".join(label.split()).casefold()
+    """What is left of a label without the differences that typing and re-saving introduce."""
+    label = " ".join(unicodedata.normalize("NFKC", label).split()).casefold()
+    label = label.replace("\u200b", "").rstrip(". ") or label
     whole = _WHOLE.fullmatch(label)
     return whole[1] if whole else label
 
@@ -120,7 +123,7 @@ def _tidy(
     counts = Counter(" ".join(cell.split()) for cell in cells)
     known = {_key(name): name for name in classes}
     spelling = dict(known)
-    for label in sorted(counts, key=lambda label: (-counts[label], label)):
+    for label in sorted(counts, key=lambda label: (-counts[label], len(label), label)):
         key = _key(label)
         shortest = key if _WHOLE.fullmatch(label) else label
         spelling.setdefault(key, UNLABELLED if key in missing else shortest)

@@ -10,7 +10,7 @@ from core.files.lines import Dialect, Lines, is_blank, is_remark, join_cells, us
 from core.files.numbers import is_number, is_word
 from core.files.options import counted, quoted
 
-_CELLS_EXAMINED = 300
+_CELLS_EXAMINED = 60
 _NARROW = 3
 
 
@@ -74,13 +74,16 @@ def plain_layout(lines: Lines, dialect: Dialect, has_header: str | None, hints: 
     width = usual_width(rows)
     body = [row for row in rows if len(row) == width]
     top, found = _find_header(rows, body, hints)
-    if has_header is not None:
-        found = has_header == "yes"
-    layout = Layout(lines, dialect, [""] * width, has_header=found)
-    if found:
-        layout.header = _aligned(rows[top], body)
-    elif has_header is None and len(remark) == width > 1 and filled(remark) >= max(2, width - 1):
-        layout.header, layout.has_header = remark, True
+    header = _aligned(rows[top], body) if found else []
+    if len(remark) == width > 1 and filled(remark) >= max(2, width - 1):
+        only_labels = _is_clinical_row(rows[top], width) and len(set(rows[top])) < width
+        if not found or (only_labels and not names.is_named(rows[top][0], names.ID_HEADING)):
+            header, found = remark, False
+    if has_header == "no":
+        header, found = [], False
+    elif has_header == "yes" and not header:
+        header, found = _aligned(rows[top], body), True
+    layout = Layout(lines, dialect, header or [""] * width, has_header=bool(header))
     lines.skip(places[top] + found)
 
     above = [row for row in rows[:top] if not (width > _NARROW and _is_clinical_row(row, width))]
@@ -109,8 +112,8 @@ def _find_header(rows: list[list[str]], body: list[list[str]], hints: Hints) -> 
     """The position of the table's first row, and whether it is a header."""
     width = len(body[0])
     examined = range(0, width, max(1, width // _CELLS_EXAMINED))
-    example = max(body[::-1][:20], key=lambda row: sum(is_number(row[i]) for i in examined))
-    numeric = [i for i in examined if is_number(example[i]) and (i or width == 1)]
+    example = max(body[:-21:-1], key=lambda row: sum(is_number(row[i]) for i in examined))
+    numeric = [i for i in examined[1:] if is_number(example[i])] or [0]
     if width == 1:
         top = next((i for i, row in enumerate(rows) if is_number(row[0])), 1)
         return max(0, top - 1), top > 0
@@ -166,13 +169,15 @@ def _is_numeric_header(
     if any(names.is_named(cell, headings) for cell in (*row[1:3], row[-1]) if len(cell) > 2):
         return True
     cells = [row[i] for i in numeric if i < len(row)]
-    if len(cells) < 3 or len(set(cells)) < len(cells) or not all(map(str.isdecimal, cells)):
+    if len(cells) < 2 or len(set(cells)) < len(cells) or not all(map(str.isdecimal, cells)):
         return False
-    if row is example or max(map(len, cells)) > 18:
+    if names.Names(cells).among(hints.genes + hints.samples).mean() > 0.8:
+        # Counts can pass for Entrez IDs, but then the row starts with a gene.
+        return is_number(row[0]) or row[0] not in hints.genes
+    if len(cells) < 3 or max(map(len, cells)) > 18:
         return False
-    known = {*hints.genes, *hints.samples}
     counts_up = all(
         int(cell) - i == int(cells[0]) - numeric[0] for i, cell in zip(numeric, cells, strict=False)
     )
     has_decimals = sum("." in example[i] or "," in example[i] for i in numeric) > len(numeric) / 2
-    return counts_up or has_decimals or sum(cell in known for cell in cells) > 0.8 * len(cells)
+    return counts_up or has_decimals

@@ -55,7 +55,7 @@ class Lines:
             lines.append(line)
             filled += not is_blank(line)
             size += len(line)
-            if filled >= 200 or (size > 500_000 and filled >= 8):
+            if filled >= 200 or (size > 150_000 and filled >= 8):
                 break
         self.push(*lines)
         return lines
@@ -172,13 +172,11 @@ def guess_dialect(head: list[str]) -> Dialect:
     scores = {delimiter: agreement(delimiter) for delimiter in "\t;,|"}
     # Commas and spaces also occur inside cells, so they need a clear lead over tabs.
     best = next(mark for mark, score in scores.items() if score >= 0.9 * max(scores.values()))
-    last_words = table[-1].split(maxsplit=20)[:20] if table else []
-    spaced_numbers = len(last_words) > 2 and all(map(is_number, last_words[1:]))
-    unclaimed = scores[best] < len(table) / 2
-    if best != "\t" or not scores[best]:
-        needed = 0.99 * scores[best] if spaced_numbers else max(scores[best], len(table) / 2)
-        if (spaced_numbers or unclaimed) and agreement(" ") > needed:
-            return Dialect(" ")
+    words = table[-1].split(maxsplit=20)[1:20] if table else []
+    spaced_numbers = len(words) > 1 and all(is_number(w) and w[-1].isdigit() for w in words[:-1])
+    outdone = (spaced_numbers and best == ",") or scores[best] < len(table) / 2
+    if outdone and agreement(" ") > max(scores[best], len(table) / 2):
+        return Dialect(" ")
     return Dialect(best)
 
 

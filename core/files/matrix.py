@@ -23,7 +23,7 @@ from core.files.options import (
     listing,
     quoted,
 )
-from core.files.orientation import find_id_column, guess_orientation
+from core.files.orientation import counts_rows, find_id_column, guess_orientation
 from core.files.roles import Axis, gene_axis_roles, sample_axis_roles
 from core.files.source import Source
 from core.scale import guess_scale
@@ -106,6 +106,8 @@ def _axes(grid: Grid, id_column: int | None) -> tuple[Axis, Axis]:
     is_data = np.ones(table.width, dtype=bool)
     is_data[[] if id_column is None else [id_column]] = False
     is_data &= ~(grid.is_empty & grid.headings.spelled(r"|Unnamed: \d+"))
+    if id_column and not grid.is_text[0] and counts_rows(grid.column(0)):
+        is_data[0] = bool(table.header[0]) and not names.is_named(table.header[0], names.ID_HEADING)
     declared = np.isin(np.arange(table.width), list(layout.annotation_columns))
     holds_values = is_data & ~grid.is_text & ~declared
     columns = Axis(

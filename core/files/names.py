@@ -40,8 +40,10 @@ CLINICAL = (
     r"|wbc|blasts|purity|smok(er|ing)|pack|dose|score|response|responder|treatment|treated|therapy"
     r"|metastasis|nodes|size|ecog|karnofsky|gleason|replicate|cluster|class|label|group"
     r"|diagnosis|outcome|subtype|tissue|site|risk|percent|pct|histology|mutation|mutated"
+    r"|albumin|creatinine|ha?emoglobin|platelets?|leu[ck]ocytes|cellularity|diameter|volume|visit"
     r"|os|dfs|pfs|rfs|dss|dmfs|pfi|dfi|mrd)( [a-z].*|( \d+)+ [a-z].*)?"
-    rf"|efs .+|.+ mut|rin (number|value)|(os|dfs|pfs|rfs|efs|surv|fu)(time|stat|status|event|mo)|{LABEL_HEADING}"
+    rf"|.+ (level|mm|cm|kg|ml|dl|index|mut)|efs .+|rin (number|value)"
+    rf"|(os|dfs|pfs|rfs|efs|surv|fu)(time|stat|status|event|mo)|{LABEL_HEADING}"
     rf"|{SAMPLE_HEADING}|{PATIENT_HEADING}|id|index|unnamed \d+"
 )
 SUMMARY = r"(grand |row |column )?(totals?|sum|mean|average|median|std|stdev|sd|variance)"
@@ -59,10 +61,14 @@ MEASURE = (
     r"|(log ?2? |normali[sz]ed )?(values?|expression|expr|signal|intensity|count)|scaled estimate"
     r"|iso pct"
 )
+NUMBERED_GENE = r"(?i:(gene|probe|transcript|feature|g)[ _.-]?\d+)"
 GENE_ID = (
     r"ENS[A-Z]*[GTP]\d{6,}.*|.*_[as]t|AFFX.*|ILMN_\d+|A_\d\d_P\d+|[NX][MR]_\d+.*|cg\d{8}"
-    r"|(hsa|mmu)[-.].*|IMAGE[:.]\d+|Hs[a.].*\d|(?i:(gene|probe|transcript|feature|g)[ _.-]?\d+)"
+    r"|(hsa|mmu)[-.].*|IMAGE[:.]\d+|Hs[a.].*\d"
+    rf"|{NUMBERED_GENE}"
 )
+ABOUT_A_GENE = r"(.* )?(gene|probe|marker|mrna)( .*)?"
+PROSE = r"\pL[\pL\d _.,/%()\[\]^-]*"
 COMMON_SYMBOL = (
     r"(?i:TP53|BRCA[12]|EGFR|MYC|GAPDH|ACTB|PTEN|KRAS|ESR1|ERBB2|A1BG|A2M|TSPAN6|MKI67|ZNF\d+"
     r"|SLC\d+A\d+|C\d+orf\d+|RP[LS]\d+|KRT\d+|COL\d+A\d|MMP\d+|CXCL\d+|TMEM\d+|CDKN\d[A-D])"

@@ -15,6 +15,7 @@ MISSING_VALUES = frozenset(
     {"", "na", "n/a", "nan", "-nan", "null", "none", "missing", "?", ".", "-", "--", "---", "–"}
     | {"#n/a", "<na>", "n.a.", "#nv", "#div/0!", "#num!", "#value!", "[not available]"}
 )
+_MISSING = pa.array(sorted(MISSING_VALUES))
 _PLAIN = {
     mark: rf"^-?(\d+([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?$" for mark in ".,"
 }  # fmt: skip
@@ -37,7 +38,7 @@ def is_word(cell: str) -> bool:
 
 
 def are_missing(cells: pa.Array) -> np.ndarray:
-    return as_mask(pc.is_in(pc.ascii_lower(cells), pa.array(sorted(MISSING_VALUES))))
+    return as_mask(pc.is_in(pc.ascii_lower(cells), _MISSING))
 
 
 def are_plain(cells: pa.Array, mark: str) -> np.ndarray:
@@ -49,16 +50,14 @@ def as_mask(truths: pa.Array) -> np.ndarray:
 
 
 def cast_plain(cells: pa.Array, plain: np.ndarray, mark: str) -> np.ndarray:
-    """The cells marked `plain` as numbers, the rest as NaN. `ArrowInvalid` if one is not."""
+    """The cells marked `plain` as numbers (`ArrowInvalid` if one is not), the rest left unset."""
     if mark == ",":
         cells = _swap_marks(cells)
     _, offsets, text = cells.buffers()
     valid = pa.py_buffer(np.packbits(plain, bitorder="little"))
     numbers = pa.StringArray.from_buffers(len(cells), offsets, text, valid).cast(pa.float64())
     values = np.frombuffer(numbers.buffers()[1], dtype=np.float64, count=len(cells))
-    values = np.require(values, requirements="W")
-    values[~plain] = np.nan
-    return values
+    return np.require(values, requirements="W")
 
 
 def _swap_marks(cells: pa.Array) -> pa.Array:
@@ -74,6 +73,7 @@ def parse_any(cells: pa.Array, mark: str) -> np.ndarray:
     plain = are_plain(cells, mark)
     values = cast_plain(cells, plain, mark)
     others = np.flatnonzero(~plain)
+    values[others] = np.nan
     dressed = others[as_mask(pc.match_substring_regex(cells.take(others), _NUMBER_LIKE))]
     values[dressed] = [_undress(cell, mark) for cell in cells.take(dressed).to_pylist()]
     return values

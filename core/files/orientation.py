@@ -119,7 +119,7 @@ def _gene_id_column(grid: Grid, columns: dict[int, list[str]], hints: Hints) -> 
         cells, heading = columns[column], header[column]
         return (
             len(set(cells)) > len(cells) / 10,
-            not _counts_rows(cells) or names.is_named(heading, names.PROBE_HEADING),
+            not counts_rows(cells) or names.is_named(heading, names.PROBE_HEADING),
             not names.is_named(heading, names.DESCRIPTION_HEADING),
             bool(grid.is_text[column]) or column == 0,
             names.is_named(heading, names.PROBE_HEADING)
@@ -148,7 +148,7 @@ def _sample_id_column(
             rank = 4 if all_distinct else 2
         elif not heading or names.is_named(heading, names.ID_HEADING):
             whole = grid.is_text[column] or all(map(str.isdecimal, listed))
-            rank = 0 if not whole else 1 if _counts_rows(cells) else 5
+            rank = 0 if not whole else 1 if counts_rows(cells) else 5
         elif names.is_named(heading, names.CLINICAL) or share_of_genes([heading], hints.genes):
             rank = 0
         elif grid.is_text[column]:
@@ -173,7 +173,7 @@ def _numbers_are_ids(grid: Grid, heading: str, cells: list[str], hints: Hints) -
     return rising or padded or alone_whole or names.Names(cells).among(hints.samples).mean() > 0.9
 
 
-def _counts_rows(cells: list[str]) -> bool:
+def counts_rows(cells: list[str]) -> bool:
     """Whether the cells are the row numbers that R and pandas write."""
     start = 1 if cells[:1] == ["1"] else 0
     return all(cell == str(number) for number, cell in enumerate(cells, start))

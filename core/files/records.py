@@ -146,7 +146,7 @@ def _is_data(row: list[str], below: list[list[str]], ids: Sequence[str], match: 
         cell.casefold() in {other[i].casefold() for other in below if i < len(other)}
         for i, cell in enumerate(row[:20])
     ]
-    return (any(again[1:]) and not again[0]) or all(map(is_number, row))
+    return (any(again[1:]) and not again[0]) or again == [True] or all(map(is_number, row))
 
 
 def _transposed(table: Rows, top: int) -> Rows:

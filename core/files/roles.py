@@ -11,7 +11,6 @@ from core.files import names
 from core.files.layout import Hints
 from core.files.options import ReadOptions, counted, listing, split_names
 
-_MOST_CLINICAL = 2000
 _MOST_AT_AN_EDGE = 200
 
 
@@ -73,7 +72,15 @@ def gene_axis_roles(
     numeric = clinical & ~axis.is_text & ~ordered
     positions = axis.set_aside(numeric, notes, "of numbers as clinical values, not genes")
     positions += axis.set_aside(clinical, notes, "")
-    return sorted(positions)[:_MOST_CLINICAL]
+    if axis.is_data.sum() > 20 and is_gene[axis.is_data].mean() > 0.9:
+        unlike = np.flatnonzero(axis.is_data & _at_edges(~is_gene) & ~forced)
+        if len(unlike):
+            notes.append(
+                f"Kept as genes, though named unlike the rest: "
+                f"{listing([axis.names[i] for i in unlike])}. If they are clinical values, name "
+                "them in --clinical-columns."
+            )
+    return sorted(positions)
 
 
 def _clinical_by_name(
@@ -84,21 +91,24 @@ def _clinical_by_name(
     short = titles.spelled("[A-Za-z]{1,4}(-.*)?") & ~titles.named("age|sex|time")
     clinical[_MOST_AT_AN_EDGE:-_MOST_AT_AN_EDGE] &= ~short[_MOST_AT_AN_EDGE:-_MOST_AT_AN_EDGE]
     clinical &= ~titles.spelled(r"[a-zA-Z]+-\d+")
-    in_prose = titles.spelled(r".*([a-z]{3}|[ %(\[]).*") & ~titles.spelled(r"C\w+orf.*")
-    in_prose &= ~is_gene
+    clinical &= ~titles.named(names.ABOUT_A_GENE)
     candidates = axis.is_data & ~known & ~clinical
-    n_candidates = max(1, candidates.sum())
-    if in_prose[candidates].sum() > 0.3 * n_candidates:
-        if titles.spelled(".* .* .*")[candidates].sum() > 0.3 * n_candidates:
-            # Genes named by description: "tumor protein, estrogen response" is not clinical.
-            return clinical & ~titles.spelled(".* .* .*") & _at_edges(clinical | ~candidates)
-        in_prose[:] = False
+
+    def share(marked: np.ndarray) -> float:
+        return float(marked[candidates].sum() / max(1, candidates.sum()))
+
+    described = titles.spelled(".* .* .*")
+    if share(described) > 0.3:
+        # Genes named by description: "tumor protein, estrogen response" is not clinical.
+        return clinical & ~described & _at_edges(clinical | ~candidates)
     if axis.trusted:
         return clinical
     # Beside a run of gene IDs, a name of another style is a measurement of another kind.
-    odd = in_prose
-    if is_gene[candidates].sum() > 0.9 * n_candidates:
-        odd = odd | (~is_gene & _before_text(axis))
+    odd = ~is_gene & _before_text(axis) & (share(is_gene) > 0.9)
+    in_prose = titles.spelled(names.PROSE) & titles.spelled(".*[a-z]{3}.*") & ~is_gene
+    in_prose &= ~titles.spelled(r"C\w+orf.*") & ~titles.named(names.ABOUT_A_GENE)
+    if share(in_prose) <= 0.3 and share(titles.spelled(names.NUMBERED_GENE)) < 0.5:
+        odd |= in_prose
     return clinical | (odd & _at_edges(odd | ~candidates))
 
 

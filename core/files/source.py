@@ -15,10 +15,11 @@ from typing import BinaryIO
 from core.errors import InputError
 from core.files import limits
 
-BLOCK_BYTES = 2**21
+BLOCK_BYTES = 2**20
 _NOT_ASCII = bytes(range(128, 256))
 _ENDINGS = re.compile(
-    r"(\.(gz|csv|tsv|txt|tab|xls[xmb]?|ods|parquet|gct|res|arff|htseq|counts?|sf|out))+$", re.IGNORECASE
+    r"(\.(gz|csv|tsv|txt|tab|xls[xmb]?|ods|parquet|gct|res|arff|htseq|counts?|sf|out))+$",
+    re.IGNORECASE,
 )
 _OTHER_KINDS = {
     b"version https://git-lfs": "a Git LFS pointer, not the data. Fetch the real file with "
@@ -73,19 +74,19 @@ class Source:
 
 def text_blocks(source: Source, legacy_encoding: str | None) -> Iterator[bytes]:
     """The text as UTF-8, in blocks of whole lines that each end in a line feed."""
-    unfinished = b""
+    unfinished, after_return = b"", False
     for chunk in _as_utf8(_unpacked(source), source.name, legacy_encoding or "cp1252"):
-        text = unfinished + chunk
-        held = b"\r" if text.endswith(b"\r") else b""
+        text = chunk.removeprefix(b"\n") if after_return else chunk
+        after_return = text.endswith(b"\r")
         if b"\r" in text:
-            text = text.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        end = text.rfind(b"\n") + 1
-        unfinished = text[end:] + held
+            text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if end := text.rfind(b"\n") + 1:
+            yield unfinished + memoryview(text)[:end]
+            unfinished = b""
+        unfinished += text[end:]
         limits.check_limit(source.name, len(unfinished), limits.MAX_LINE_BYTES, "bytes in a line")
-        if end:
-            yield text[:end]
     if unfinished:
-        yield unfinished.rstrip(b"\r\x1a") + b"\n"
+        yield unfinished.rstrip(b"\x1a") + b"\n"
 
 
 def _unpacked(source: Source) -> Iterator[bytes]:
@@ -146,7 +147,7 @@ def _encoding(chunk: bytes, legacy_encoding: str) -> str:
 
     whole_characters = chunk.rstrip(_NOT_ASCII) if len(chunk) == BLOCK_BYTES else chunk
     wide = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-    candidates = wide if b"\0" in chunk else ["utf_8", legacy_encoding]
+    candidates = wide if chunk.count(0) > len(chunk) / 10 else ["utf_8", legacy_encoding]
     matches = from_bytes(
         whole_characters, cp_isolation=candidates, threshold=100, preemptive_behaviour=False
     )

@@ -138,7 +138,7 @@ class Table:
             first, last = bounds[block], bounds[block + 1]
             part = self._numbers[block][_as_slice(rows[first:last] - self._starts[block])]
             part = part[:, _as_slice(columns)]
-            infinite = np.abs(part) > _LARGEST
+            infinite = (part > _LARGEST) | (part < -_LARGEST)
             n_infinite = int(np.count_nonzero(infinite))
             target[first:last] = np.where(infinite, np.nan, part) if n_infinite else part
             return n_infinite
@@ -172,15 +172,17 @@ def _parse_block(text: bytes, name: str, delimiter: str, mark: str, verbatim: np
     is_verbatim = np.tile(verbatim, len(lines))
     plain = filled & ~is_verbatim
     if plain.any():
-        last_characters = np.frombuffer(characters, dtype=np.uint8).take(ends[1:] - 1)
+        last_characters = np.frombuffer(characters, dtype=np.uint8).take(ends[1:] - 1, mode="clip")
         plain &= last_characters - np.uint8(ord("0")) < 10
     try:
         numbers = cast_plain(cells, plain, mark)
     except pa.ArrowInvalid:
         plain[:] = False
-        numbers = np.full(len(cells), np.nan)
-    others = np.flatnonzero(filled & ~plain)
+        numbers = np.empty(len(cells))
+    irregular = np.flatnonzero(~plain)
+    others = irregular[filled[irregular]]
     other_cells = cells.take(others)
+    numbers[irregular] = np.nan
     numbers[others] = parse_any(other_cells, mark)
 
     is_word = np.isnan(numbers[others]) & ~are_missing(other_cells)
@@ -188,7 +190,7 @@ def _parse_block(text: bytes, name: str, delimiter: str, mark: str, verbatim: np
     has_words = np.zeros(len(lines), dtype=bool)
     has_words[others[is_word & ~is_verbatim[others]] // width] = True
     keep = is_word | is_verbatim[others] | has_words[others // width]
-    gaps = np.flatnonzero(np.isnan(numbers))
+    gaps = irregular[np.isnan(numbers[irregular])]
     return _Block(
         numbers=numbers.reshape(-1, width),
         n_lines=n_lines,

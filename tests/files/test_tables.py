@@ -1,0 +1,191 @@
+"""Which rows and columns are genes, which are samples, and what is set aside."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.errors import AmbiguousInputError, InputError
+from core.files import ReadOptions, Source, read_cohort, read_patients
+
+
+def sources(**files):
+    return [Source(f"{name}.txt", text.encode()) for name, text in files.items()]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "age",
+        "AGE",
+        "Age_Days",
+        "os.time",
+        "OS_MONTHS",
+        "survival time",
+        "WBC",
+        "_score",
+        "Ferritin",
+    ],
+)
+@pytest.mark.parametrize("position", [0, 8])
+def test_clinical_numbers_never_become_genes(name, position, frame, read):
+    table = frame.copy()
+    table.insert(position, name, [5, 61, 33, 47, 12, 70])
+    cohort = read(table.to_csv())
+    assert cohort.genes == tuple(frame.columns)
+    assert cohort.clinical[name][1] == "61"
+    assert name in " ".join(cohort.notes)
+    assert name in read(table.to_csv(), data_columns=name).genes
+
+
+@pytest.mark.parametrize("gene", ["EFS", "OS9", "MUT", "SET", "CLOCK", "C1orf127", "BMI1", "T"])
+def test_genes_that_look_like_words_stay_genes(gene, frame, read):
+    assert read(frame.assign(**{gene: 1.5}).to_csv()).genes[-1] == gene
+
+
+def test_numeric_labels_are_not_a_gene(read):
+    cohort = read("g1,g2,relapsed_5y\n1.5,2,1.0\n3,4,0\n5,6,1", label_column="relapsed_5y")
+    assert (cohort.genes, cohort.labels) == (("g1", "g2"), ("1", "0", "1"))
+    assert cohort.samples == ("row 1", "row 2", "row 3")
+
+
+def test_numeric_ids_stay_text_on_both_axes(read):
+    cohort = read("sample,7157,672,class\n01005,1,2,A\n01010,3,4,B")
+    assert (cohort.samples, cohort.genes) == (("01005", "01010"), ("7157", "672"))
+
+
+def test_repeated_genes_take_the_mean_in_any_order(read):
+    rows = ["TP53,0.1,", "MYC,5,6", "TP53,0.2,4", "TP53,0.3,2"]
+    forward, backward = (read("\n".join(["gene,a,b", *r])) for r in (rows, rows[::-1]))
+    np.testing.assert_allclose(forward.values, [[0.2, 5], [3, 6]])
+    np.testing.assert_array_equal(forward.values, backward.values)
+
+
+def test_infinities_and_missing_words_become_missing(read):
+    cohort = read("gene,a,b,c\nTP53,-Inf,NA,1\nMYC,#DIV/0!,2,1e999\nCD19,3,null,4")
+    assert np.isnan(cohort.values).sum() == 5
+    assert "2 infinite values" in " ".join(cohort.notes)
+
+
+def test_totals_and_repeated_headers_are_set_aside(read):
+    cohort = read("gene,a,b,Total\nTP53,1,2,3\ngene,a,b,Total\nMYC,4,5,9\nTotal,5,7,12")
+    assert cohort.values.tolist() == [[1, 4], [2, 5]]
+
+
+def test_gene_without_a_symbol_takes_its_entrez_id(read):
+    cohort = read("Hugo_Symbol\tEntrez_Gene_Id\ta\tb\nTP53\t7157\t1\t2\n\t10357\t3\t4")
+    assert cohort.genes == ("TP53", "10357")
+
+
+def test_stray_quotes_do_not_swallow_rows(read):
+    cohort = read('gene\tdescription\ta\nTP53\t"open\t1\nMYC\tshut"\t2\nCD19\t3" end\t3')
+    assert cohort.values.tolist() == [[1, 2, 3]]
+
+
+def test_geo_characteristics_follow_their_keys_when_rows_shift(read):
+    cohort = read(
+        '!Sample_characteristics_ch1\t"age: 5"\t"class: B"\n'
+        '!Sample_characteristics_ch1\t"class: A"\t""\n'
+        "!series_matrix_table_begin\nID_REF\tGSM1\tGSM2\n1\t2\t3\n!series_matrix_table_end\n"
+    )
+    assert (cohort.labels, cohort.clinical["age"]) == (("A", "B"), ("5", ""))
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "answer", "first_row"),
+    [
+        (",a,b\nc,1,2\nd,3,4", "orientation", "genes_in_rows", [1, 3]),
+        ("gene\ta\nTP53\t1,234\nMYC\t56", "decimal_mark", "point", [1234, 56]),
+        ("gene;a\nTP53;1.234\nMYC;56", "decimal_mark", "comma", [1234, 56]),
+    ],
+)
+def test_what_is_ambiguous_is_asked(text, option, answer, first_row, read):
+    with pytest.raises(AmbiguousInputError, match="--" + option.replace("_", "-")) as question:
+        read(text)
+    assert question.value.option == option
+    assert answer in question.value.choices
+    assert read(text, **{option: answer}).values[0].tolist() == first_row
+
+
+def test_one_workbook_holds_values_and_labels_but_two_matrices_are_asked(frame, read):
+    def workbook(**sheets):
+        file = io.BytesIO()
+        with pd.ExcelWriter(file) as writer:
+            for name, table in sheets.items():
+                table.to_excel(writer, sheet_name=name)
+        return file.getvalue()
+
+    both = workbook(labels=frame[[]].assign(group=list("AAABBB")), values=frame)
+    assert read(both, both).labels == tuple("AAABBB")
+    two = workbook(raw=frame, doubled=frame * 2)
+    with pytest.raises(AmbiguousInputError, match="--sheet"):
+        read(two)
+    np.testing.assert_array_equal(read(two, sheet="doubled").values, frame * 2)
+
+
+def test_other_windows_encodings_can_be_named(read):
+    text = "sample,class,TP53\nP1,рак,1\nP2,норма,2".encode("cp1251")
+    assert read(text, encoding="cp1251").labels == ("рак", "норма")
+
+
+def test_large_matrices_are_single_precision_and_c_ordered(frame, read, monkeypatch):
+    monkeypatch.setattr("core.files.table.MOST_FLOAT64_CELLS", 10)
+    values = read(frame.T.to_csv()).values
+    assert values.flags.c_contiguous
+    np.testing.assert_array_equal(values, frame.to_numpy(np.float32), strict=True)
+
+
+def test_single_sample_files_combine_by_gene():
+    cohort = read_cohort(sources(a="TP53\t1\nMYC\t2", b="CD19\t5\nMYC\t4\nTP53\t3"))
+    assert (cohort.samples, cohort.genes) == (("a", "b"), ("TP53", "MYC", "CD19"))
+    np.testing.assert_array_equal(cohort.values, [[1, 2, np.nan], [3, 4, 5]])
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [("7157\t1\n4609\t2", "share only 0 genes"), ("TP53\t-1.5\nMYC\t2.5", "look log")],
+)
+def test_files_that_cannot_be_compared_do_not_combine(other, cause):
+    with pytest.raises(InputError, match=cause):
+        read_cohort(sources(a="TP53\t100\nMYC\t2000", b=other))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "7157,672,4609\n5,6,7",
+        "7157,5\n672,6\n4609,7",
+        "id,17\n7157,5\n672,6\n4609,7",
+        ",0\n7157,5\n672,6\n4609,7",
+        "Patient:,Jo Bloggs\nDate:,3 May\ngene,value\n7157,5\n672,6\n4609,7",
+        "symbol,entrez,value\nTP53,7157,5\nBRCA1,672,6\nMYC,4609,7",
+        "value,gene\n5,7157\n6,672\n7,4609",
+        "sample,7157,672,4609\n17,5,6,7",
+    ],
+)
+def test_the_cohorts_genes_settle_how_a_patient_lies(text, read):
+    cohort = read("gene,a,b\n672,1,2\n4609,3,4\n7157,5,6")
+    patient = read_patients(sources(new=text), cohort)
+    assert (patient.genes, patient.values.tolist()) == (("7157", "672", "4609"), [[5, 6, 7]])
+
+
+@pytest.mark.parametrize("text", ["5.5\n6\n7", "5.5,6,7", "new,5.5,6,7", "new\n5.5\n6\n7"])
+def test_values_without_gene_ids_need_confirming(text, read):
+    cohort = read("gene,a,b\nTP53,1,2\nMYC,3,4\nCD19,5,6")
+    with pytest.raises(AmbiguousInputError, match="--gene-order"):
+        read_patients(sources(new=text), cohort)
+    patient = read_patients(sources(new=text), cohort, options=ReadOptions(gene_order="cohort"))
+    assert (patient.samples, patient.values.tolist()) == (("new",), [[5.5, 6, 7]])
+
+
+@pytest.mark.parametrize("text", ["sample,TP53,ABC\nP,1,low", "gene,P\nTP53,1\nABC,low"])
+def test_text_in_a_patients_only_value_is_refused(text, read):
+    with pytest.raises(InputError, match="'low' is not a number"):
+        read_patients(sources(new=text), read("gene,a,b\nTP53,1,2\nABC,3,4"))
+
+
+def test_patient_gives_the_measure_that_suits_the_cohort(read):
+    gdc = sources(new="gene_id\tunstranded\ttpm_unstranded\nTP53\t120\t14.5\nMYC\t35\t4.5")
+    assert read_patients(gdc, read("gene,a\nTP53,90\nMYC,0")).values[0, 0] == 120
+    assert read_patients(gdc, read("gene,a\nTP53,90.5\nMYC,0")).values[0, 0] == 14.5
