@@ -46,7 +46,7 @@ class _Joined:
 
 
 def read_label_file(source: Source, options: ReadOptions) -> LabelFile:
-    lines, tab_separated = open_lines(source, options.encoding, options.label_sheet)
+    lines, tab_separated = open_lines(source, options, "label_sheet")
     if is_cls(lines):
         return read_cls(lines, options.cls_convention)
     return read_rows(lines, tab_separated=tab_separated)
@@ -127,7 +127,7 @@ def _join(joined: _Joined, records: Records, options: ReadOptions) -> bool:
         cells = records.columns[heading]
         title = "class" if alone and not records.has_header else heading
         title = joined.add(records.name, title, [cells[rows[i]] if i else "" for i in ids])
-        if alone and not names.is_named(title, names.NEVER_THE_LABEL):
+        if alone and not names.is_named(title, f"{names.ID_HEADING}|split|batch"):
             used = [cell for cell in joined.clinical[title] if cell]
             if len(set(used)) <= max(3, len(used) / 2) and joined.label_column is None:
                 joined.label_column = title

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.cohort import Cohort
-from core.errors import InputError
+from core.files.atomic import replacing
 from core.files.table import in_parallel
 
 _FORMULA = re.compile(r"'*\s*[-=+@]|[\t\r]")
@@ -27,12 +27,12 @@ _CELLS_PER_BLOCK = 250_000
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """A table as CSV that Excel opens as UTF-8 and in which no text runs as a formula.
 
-    The index is written only if it has a name.
+    The index is written unless it is unnamed row numbers.
 
     >>> csv_bytes(pd.DataFrame({"id": ["=1+1"], "value": [-2.5]})).decode("utf-8-sig")
     "id,value\\r\\n'=1+1,-2.5\\r\\n"
     """
-    if any(name is not None for name in table.index.names):
+    if table.index.name is not None or table.index.inferred_type not in ("integer", "empty"):
         table = table.reset_index(allow_duplicates=True)
     safe = table.rename(columns=_as_text)
     for position, dtype in enumerate(table.dtypes):
@@ -60,15 +60,12 @@ def export_cohort(cohort: Cohort, path: str | Path) -> None:
         lines = (f"{_id_cells([name])},{row}\n" for name, row in zip(samples, rows, strict=True))
         return "".join(lines).encode()
 
-    try:
-        with Path(path).open("wb") as file:
-            header = _id_cells(["sample", *cohort.genes]) + "\n"
-            if not (header + "".join(cohort.samples)).isascii():
-                file.write(codecs.BOM_UTF8)
-            file.write(header.encode())
-            file.writelines(in_parallel(block, range(0, len(cohort.samples), step)))
-    except OSError as error:
-        raise InputError(f"Cannot write {path} ({error.strerror}). Choose another path.") from None
+    header = _id_cells(["sample", *cohort.genes]) + "\n"
+    with replacing(path) as file:
+        if not (header + "".join(cohort.samples)).isascii():
+            file.write(codecs.BOM_UTF8)
+        file.write(header.encode())
+        file.writelines(in_parallel(block, range(0, len(cohort.samples), step)))
 
 
 def _id_cells(ids: Iterable[str]) -> str:

@@ -58,9 +58,9 @@ def collapse_repeats(cohort: Cohort) -> Cohort:
 def note_dates(cohort: Cohort) -> Cohort:
     genes = names.Names(cohort.genes)
     is_date = genes.spelled(names.EXCEL_DATE)
-    serial_numbers = genes.spelled(r"(3[6-9]|4\d)\d{3}")
-    if genes.spelled(r"\d+").mean() < 0.05:
-        is_date |= serial_numbers
+    numbered = genes.spelled(r"\d+")
+    if 0 < numbered.mean() < 0.05:
+        is_date |= genes.spelled(r"(3[6-9]|4\d)\d{3}")
     dates = [cohort.genes[position] for position in np.flatnonzero(is_date)]
     if not dates:
         return cohort
@@ -72,7 +72,7 @@ def note_dates(cohort: Cohort) -> Cohort:
 
 def annotate(cohort: Cohort, source: Source, options: ReadOptions) -> Cohort:
     """Take symbols and descriptions from a table with one row per probe."""
-    lines, tab_separated = open_lines(source, options.encoding, None)
+    lines, tab_separated = open_lines(source, options, "annotation_sheet")
     rows = read_rows(lines, tab_separated=tab_separated)
     records = as_records(rows, cohort.genes, match_gene_ids)
     key, found, ids = find_key(records, cohort.genes, match_gene_ids)

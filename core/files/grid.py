@@ -171,11 +171,14 @@ def _check_row_lengths(grid: Grid) -> None:
     """A row may leave out trailing text, but a lost number would shift the ones after it."""
     table, expected = grid.table, grid.layout.n_rows
     numeric = np.flatnonzero(~grid.is_text & ~grid.is_empty)
-    named = np.flatnonzero(~grid.is_text & ~grid.headings.spelled(""))
+    named = np.flatnonzero(~grid.is_text & ~grid.headings.worded(""))
     needed = max([*numeric[-1:], *named[-1:]], default=0) + 1
     lengths = table.cells_in_row[grid.rows]
-    for row in grid.rows[(lengths < needed) | (lengths > table.width)][:1]:
-        cut = row == grid.rows[-1] and table.cells_in_row[row] < needed
+    wrong = (lengths < needed) | (lengths > table.width)
+    if len(lengths) > 2:
+        wrong[-1] |= lengths[-1] < lengths[:-1].min()
+    for row in grid.rows[wrong][:1]:
+        cut = row == grid.rows[-1] and table.cells_in_row[row] < table.width
         remedy = (
             "The file looks cut short: download or copy it again."
             if cut

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence, Set
 from dataclasses import replace
 
 from core.cohort import UNLABELLED, Cohort
@@ -28,12 +28,16 @@ _TOO_SMALL = 2
 def choose_labels(cohort: Cohort, options: ReadOptions, like: Cohort | None) -> Cohort:
     clinical, notes = dict(cohort.clinical), list(cohort.notes)
     missing = _NO_LABEL if options.missing_labels is None else split_names(options.missing_labels)
-    prefixes = name_prefixes(cohort.samples) if like is None else None
+    by_name = like is None or like.label_column == NAME_PREFIX
+    prefixes = name_prefixes(cohort.samples) if by_name else None
     offered = clinical | ({NAME_PREFIX: tuple(prefixes)} if prefixes else {})
     if options.label_column is not None:
         column = _named_column(cohort, offered, options.label_column, "label_column")
     elif like is not None:
-        column = _first_of(clinical, like.label_column, "class", cohort.label_column)
+        column = _first_of(offered, like.label_column, "class")
+        marked = clinical.get(cohort.label_column or "", ())
+        if column is None and set(map(_key, marked)) & set(map(_key, like.classes)):
+            column = cohort.label_column
     else:
         column = _first_of(clinical, "class", cohort.label_column)
         column = column or _only_candidate(clinical, offered, missing, notes)
@@ -81,16 +85,23 @@ def _key(label: str) -> str:
     return whole[1] if whole else label
 
 
+def _meaning_no_label(labels: Collection[str], missing: Set[str]) -> Set[str]:
+    """Beside a plus, a minus is a test's result."""
+    return missing - {"-"} if any(label.startswith("+") for label in labels) else missing
+
+
 def _only_candidate(
     clinical: dict[str, tuple[str, ...]],
     offered: dict[str, tuple[str, ...]],
-    missing: frozenset[str] | set[str],
+    missing: Set[str],
     notes: list[str],
 ) -> str | None:
     """The one column that could hold classes. Columns that split the samples alike count once."""
     by_split: dict[tuple[int, ...], list[str]] = {}
     for heading, cells in clinical.items():
-        keys = ["" if key in missing else key for key in map(_key, cells)]
+        keys = list(map(_key, cells))
+        absent = _meaning_no_label(keys, missing)
+        keys = ["" if key in absent else key for key in keys]
         sizes = Counter(filter(None, keys))
         is_label = names.is_named(heading, names.LABEL_HEADING)
         most = _MOST_CLASSES if is_label else min(_MOST_CLASSES, sizes.total() / 2)
@@ -115,7 +126,7 @@ def _only_candidate(
 
 def _tidy(
     cells: Sequence[str],
-    missing: frozenset[str] | set[str],
+    missing: Set[str],
     classes: Sequence[str],
     notes: list[str],
 ) -> tuple[str, ...]:
@@ -123,6 +134,7 @@ def _tidy(
     counts = Counter(" ".join(cell.split()) for cell in cells)
     known = {_key(name): name for name in classes}
     spelling = dict(known)
+    missing = _meaning_no_label(counts, missing)
     for label in sorted(counts, key=lambda label: (-counts[label], len(label), label)):
         key = _key(label)
         shortest = key if _WHOLE.fullmatch(label) else label

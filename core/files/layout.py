@@ -36,11 +36,15 @@ class Layout:
 
 @dataclass(frozen=True)
 class Hints:
-    """What other files say of this one: the cohort's genes, and the label files' contents."""
+    """What other files say of this one.
 
-    genes: tuple[str, ...] = ()
+    For new patients, `cohort_order` is the cohort's gene IDs, and `genes` has its symbols too.
+    `samples` and `n_samples` come from the label files.
+    """
+
+    genes: names.Names = field(default_factory=names.Names)
     cohort_order: tuple[str, ...] = ()
-    samples: tuple[str, ...] = ()
+    samples: names.Names = field(default_factory=names.Names)
     n_samples: int | None = None
     label_column: str | None = None
     measure: str | None = None
@@ -171,9 +175,9 @@ def _is_numeric_header(
     cells = [row[i] for i in numeric if i < len(row)]
     if len(cells) < 2 or len(set(cells)) < len(cells) or not all(map(str.isdecimal, cells)):
         return False
-    if names.Names(cells).among(hints.genes + hints.samples).mean() > 0.8:
+    if max(names.Names(cells).among(ids).mean() for ids in (hints.genes, hints.samples)) > 0.8:
         # Counts can pass for Entrez IDs, but then the row starts with a gene.
-        return is_number(row[0]) or row[0] not in hints.genes
+        return is_number(row[0]) or not names.Names(row[:1]).among(hints.genes)[0]
     if len(cells) < 3 or max(map(len, cells)) > 18:
         return False
     counts_up = all(

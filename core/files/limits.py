@@ -28,6 +28,14 @@ def check_shape(name: str, rows: int, columns: int) -> None:
     check_limit(name, rows * columns, MAX_CELLS, "cells")
 
 
+def check_forecast(name: str, sample: bytes, n_bytes: float) -> None:
+    """Refuse early a text of about `n_bytes` whose sample shows it to be well past the limits."""
+    sample = sample[:200_000]
+    cells_per_byte = max(map(sample.count, b",;\t")) / len(sample)
+    check_limit(name, 0.85 * n_bytes * cells_per_byte, MAX_CELLS, "cells")
+    check_limit(name, 0.85 * n_bytes, MAX_TEXT_BYTES, "bytes unpacked")
+
+
 def check_expansion(name: str, packed: int, unpacked: int) -> None:
     if unpacked > max(EXPANSION_ALLOWANCE_BYTES, MAX_EXPANSION * packed):
         raise InputError(

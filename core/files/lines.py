@@ -55,7 +55,7 @@ class Lines:
             lines.append(line)
             filled += not is_blank(line)
             size += len(line)
-            if filled >= 200 or (size > 150_000 and filled >= 8):
+            if filled >= 200 or (size > 150_000 and filled >= 8) or len(lines) > 100_000:
                 break
         self.push(*lines)
         return lines

@@ -51,12 +51,13 @@ def read_matrix(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
             f"{source.name} has no gene IDs. Add them as the first column or as a header row, "
             "or set --id-column or --header."
         )
+    _refuse_long_form(grid)
     rows, columns = _axes(grid, id_column)
     genes, samples = (rows, columns) if genes_in_rows else (columns, rows)
     if genes_in_rows and id_column is not None:
         _name_blank_genes(grid, genes, id_column)
     clinical = gene_axis_roles(genes, options, hints, layout.label_column, found.notes)
-    annotation = sample_axis_roles(samples, options, found.notes)
+    annotation = sample_axis_roles(samples, options, hints, found.notes)
     _choose_measure(source, samples, options, hints, found)
     _check_cells(grid, rows, columns)
     gene_ids = genes.pick(genes.names)
@@ -101,11 +102,24 @@ def read_matrix(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
     )
 
 
+def _refuse_long_form(grid: Grid) -> None:
+    """Read as one sample with repeated genes, a table of sample, gene, value would be averaged."""
+    samples = grid.headings.named(f"{names.SAMPLE_HEADING}|{names.PATIENT_HEADING}")
+    genes = grid.headings.named(f"{names.PROBE_HEADING}|{names.SYMBOL_HEADING}")
+    if grid.table.width < 20 and samples.any() and genes.any():
+        n_samples, n_genes = (len(set(grid.column(int(m.argmax())))) for m in (samples, genes))
+        if n_samples > 1 and max(n_samples, n_genes) < 0.7 * len(grid.rows):
+            raise InputError(
+                f"{grid.table.name} has one row for each pair of a sample and a gene. Pivot it to "
+                "one row per sample or one row per gene."
+            )
+
+
 def _axes(grid: Grid, id_column: int | None) -> tuple[Axis, Axis]:
     table, layout = grid.table, grid.layout
     is_data = np.ones(table.width, dtype=bool)
     is_data[[] if id_column is None else [id_column]] = False
-    is_data &= ~(grid.is_empty & grid.headings.spelled(r"|Unnamed: \d+"))
+    is_data &= ~(grid.is_empty & grid.headings.worded(r"|Unnamed: \d+"))
     if id_column and not grid.is_text[0] and counts_rows(grid.column(0)):
         is_data[0] = bool(table.header[0]) and not names.is_named(table.header[0], names.ID_HEADING)
     declared = np.isin(np.arange(table.width), list(layout.annotation_columns))
@@ -113,6 +127,7 @@ def _axes(grid: Grid, id_column: int | None) -> tuple[Axis, Axis]:
     columns = Axis(
         noun="column",
         names=table.header,
+        titles=grid.headings,
         is_data=is_data,
         is_text=grid.is_text,
         is_empty=grid.is_empty,
@@ -134,6 +149,7 @@ def _axes(grid: Grid, id_column: int | None) -> tuple[Axis, Axis]:
     rows = Axis(
         noun="row",
         names=ids,
+        titles=names.Names(ids),
         is_data=np.isin(np.arange(table.n_rows), grid.rows),
         is_text=is_text & ~inside & (holds_values.sum() > 1),
         is_empty=words + numbers == 0,
@@ -157,6 +173,7 @@ def _name_blank_genes(grid: Grid, genes: Axis, id_column: int) -> None:
         other_ids = grid.table.column(column)
         for row in blank:
             genes.names[row] = other_ids[row]
+        genes.titles = names.Names(genes.names)
 
 
 def _choose_measure(

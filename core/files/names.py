@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -69,6 +70,7 @@ GENE_ID = (
 )
 ABOUT_A_GENE = r"(.* )?(gene|probe|marker|mrna)( .*)?"
 PROSE = r"\pL[\pL\d _.,/%()\[\]^-]*"
+SYMBOL = r"[A-Z]+\d[A-Z\d-]*|[A-Z]+-[A-Z\d]+"
 COMMON_SYMBOL = (
     r"(?i:TP53|BRCA[12]|EGFR|MYC|GAPDH|ACTB|PTEN|KRAS|ESR1|ERBB2|A1BG|A2M|TSPAN6|MKI67|ZNF\d+"
     r"|SLC\d+A\d+|C\d+orf\d+|RP[LS]\d+|KRT\d+|COL\d+A\d|MMP\d+|CXCL\d+|TMEM\d+|CDKN\d[A-D])"
@@ -106,25 +108,54 @@ def is_named(name: str, pattern: str) -> bool:
 class Names:
     """Many names, matched against a pattern all at once."""
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str] = ()) -> None:
         self._as_typed = pa.array(names, pa.string())
+
+    def __len__(self) -> int:
+        return len(self._as_typed)
+
+    @cached_property
+    def are_gene_ids(self) -> np.ndarray:
+        return self.spelled(GENE_ID)
+
+    @cached_property
+    def _lower(self) -> pa.Array:
+        return pc.utf8_lower(self._as_typed)
+
+    @cached_property
+    def _worded(self) -> np.ndarray:
+        """The positions of the names that are not plainly IDs, which are usually few."""
+        return np.flatnonzero(~self.spelled(rf"{GENE_ID}|[A-Z]+\d[A-Z\d]*|\d\d+"))
+
+    @cached_property
+    def _words(self) -> pa.Array:
+        words = self._as_typed.take(self._worded)
+        words = pc.replace_substring_regex(words, "([a-z])([A-Z])", r"\1 \2")
+        return pc.replace_substring_regex(pc.utf8_lower(words), r"[^\pL\pN]+", " ")
 
     def spelled(self, pattern: str) -> np.ndarray:
         return as_mask(pc.match_substring_regex(self._as_typed, f"^(?:{pattern})$"))
 
+    def worded(self, pattern: str) -> np.ndarray:
+        """`spelled`, but false for plain IDs."""
+        return self._among_worded(self._as_typed.take(self._worded), f"^(?:{pattern})$")
+
     def named(self, pattern: str) -> np.ndarray:
-        """`is_named` for each name that is not plainly the ID of a gene."""
-        found = np.zeros(len(self._as_typed), dtype=bool)
-        worded = np.flatnonzero(~self.spelled(rf"{GENE_ID}|[A-Z]+\d[A-Z\d]*|\d\d+"))
-        words = pc.replace_substring_regex(self._as_typed.take(worded), "([a-z])([A-Z])", r"\1 \2")
-        words = pc.replace_substring_regex(pc.utf8_lower(words), r"[^\pL\pN]+", " ")
-        found[worded] = as_mask(pc.match_substring_regex(words, f"^ ?(?:{pattern}) ?$"))
+        """`is_named`, but false for plain IDs."""
+        return self._among_worded(self._words, f"^ ?(?:{pattern}) ?$")
+
+    def _among_worded(self, texts: pa.Array, pattern: str) -> np.ndarray:
+        found = np.zeros(len(self), dtype=bool)
+        if len(texts):
+            found[self._worded] = as_mask(pc.match_substring_regex(texts, pattern))
         return found
 
-    def among(self, names: Sequence[str]) -> np.ndarray:
+    def among(self, names: Names | Sequence[str]) -> np.ndarray:
         """Whether each is one of `names`, in any letter case."""
-        known = pc.utf8_lower(pa.array(names, pa.string()))
-        return as_mask(pc.is_in(pc.utf8_lower(self._as_typed), known))
+        known = names if isinstance(names, Names) else Names(names)
+        if not len(known):
+            return np.zeros(len(self), dtype=bool)
+        return as_mask(pc.is_in(self._lower, known._lower))
 
 
 def unguarded(names: list[str]) -> list[str]:

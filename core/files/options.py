@@ -32,6 +32,7 @@ class ReadOptions:
     scale: str | None = _option("The scale of the values.", "counts", "linear", "log")
     sheet: str | None = _option("The Excel sheet that holds the expression values.")
     label_sheet: str | None = _option("The Excel sheet that holds the labels.")
+    annotation_sheet: str | None = _option("The Excel sheet that holds the probe table.")
     id_column: str | None = _option(
         "The column that names the rows of the expression table, or 'none'."
     )

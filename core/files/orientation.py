@@ -35,8 +35,9 @@ def guess_orientation(grid: Grid, options: ReadOptions, hints: Hints) -> str:
     score += 2.5 * names.is_named(corner, f"{names.PROBE_HEADING}|{names.SYMBOL_HEADING}")
     score -= 2.5 * names.is_named(corner, f"{names.SAMPLE_HEADING}|{names.PATIENT_HEADING}")
     score += 3 * (not grid.layout.has_header)
-    score += 3 * bool(grid.headings.named(f"{names.MEASURE}|{names.DESCRIPTION_HEADING}").any())
     n_rows, n_columns = len(grid.rows), len(numeric)
+    score += 3 * (0 < n_columns < 10 and grid.headings.named(names.MEASURE)[numeric].mean() > 0.4)
+    score += 1.5 * bool(grid.headings.named(names.DESCRIPTION_HEADING).any())
     score += 4 * ((hints.n_samples == n_columns) - (hints.n_samples == n_rows))
     longer, shorter = max(n_rows, n_columns), min(n_rows, n_columns)
     if (longer >= 100 and longer >= 2 * shorter) or shorter == 1 < longer:
@@ -60,7 +61,7 @@ def _gene_evidence(ids: list[str], every_name: list[str], label: str, hints: Hin
     weight = 1.5 if some.spelled(r"\d{1,4}").mean() > 0.5 else 10
     evidence = weight * (share_of_genes(examined, hints.genes) > 0.3)
     evidence -= 0.8 * weight * (some.among(hints.samples).mean() > 0.5)
-    evidence += 4 * (some.spelled(names.GENE_ID).mean() > 0.5)
+    evidence += 4 * (some.are_gene_ids.mean() > 0.5)
     evidence += 4 * (some.spelled(names.COMMON_SYMBOL).mean() > 0.02)
     evidence -= 4 * (some.spelled(names.SAMPLE_ID).mean() > 0.5)
     # A label lies beside the genes: a column among gene columns, or a row among gene rows.
@@ -70,7 +71,7 @@ def _gene_evidence(ids: list[str], every_name: list[str], label: str, hints: Hin
     return float(evidence)
 
 
-def share_of_genes(ids: Sequence[str], genes: Sequence[str]) -> float:
+def share_of_genes(ids: Sequence[str], genes: names.Names) -> float:
     """How many of the IDs are among the cohort's genes, as a share of the shorter list."""
     if not ids or not genes:
         return 0.0
@@ -110,9 +111,15 @@ def _gene_id_column(grid: Grid, columns: dict[int, list[str]], hints: Hints) -> 
         or (grid.table.width > 1 and sum(map(str.isdecimal, cells)) > len(cells) / 2)
     }
     if len(columns) > 1 and hints.genes:
-        found = {c: (match_gene_ids(hints.genes, ids) >= 0).sum() for c, ids in columns.items()}
+        found = {
+            column: max(
+                (match_gene_ids(hints.cohort_order, ids) >= 0).sum(),
+                hints.genes.among(ids).sum() - 0.5,
+            )
+            for column, ids in columns.items()
+        }
         best = max(found, key=found.__getitem__)
-        if found[best] > 0.3 * min(len(hints.genes), len(grid.rows)):
+        if found[best] > 0.3 * min(len(hints.cohort_order), len(grid.rows)):
             return best
 
     def preference(column: int) -> tuple[bool, ...]:

@@ -16,6 +16,7 @@ from core.files.genes import annotate, collapse_repeats, note_dates
 from core.files.labels import choose_labels
 from core.files.layout import Hints
 from core.files.matrix import read_matrix
+from core.files.names import Names
 from core.files.options import ReadOptions, counted
 from core.files.positional import LabelList
 from core.files.source import Source
@@ -56,11 +57,11 @@ def _read(
         raise InputError("No expression file was given. Choose at least one.")
     label_files = [read_label_file(source, options) for source in labels]
     listed = sum(len(file.labels) for file in label_files if isinstance(file, LabelList))
-    hints = Hints(samples=possible_sample_ids(label_files), n_samples=listed or None)
+    hints = Hints(samples=Names(possible_sample_ids(label_files)), n_samples=listed or None)
     if like is not None:
         hints = replace(
             hints,
-            genes=like.genes + tuple(filter(None, like.symbols)),
+            genes=Names(like.genes + tuple(filter(None, like.symbols))),
             cohort_order=like.genes,
             label_column=like.label_column,
             measure=like.reading.get("value_column"),

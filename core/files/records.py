@@ -13,7 +13,7 @@ from core.files.formats import geo_characteristics, geo_dialect
 from core.files.layout import filled, skip_remarks
 from core.files.lines import Dialect, Lines, guess_dialect, is_blank, is_remark, usual_width
 from core.files.numbers import is_number
-from core.files.options import ask, counted, quoted
+from core.files.options import ReadOptions, ask, counted, quoted
 from core.files.source import Source, text_blocks
 from core.files.workbooks import is_parquet, is_workbook, parquet_blocks, read_sheets
 
@@ -38,12 +38,13 @@ class Records:
     has_header: bool
 
 
-def open_lines(source: Source, encoding: str | None, sheet: str | None) -> tuple[Lines, bool]:
+def open_lines(source: Source, options: ReadOptions, sheet_option: str) -> tuple[Lines, bool]:
     """The lines of a describing file, and whether they are known to be tab-separated."""
     if is_parquet(source):
         return Lines(source.name, parquet_blocks(source)), True
     if not is_workbook(source):
-        return Lines(source.name, text_blocks(source, encoding)), False
+        return Lines(source.name, text_blocks(source, options.encoding)), False
+    sheet = getattr(options, sheet_option)
     sheets = read_sheets(source)
     titles = list(sheets)
     if sheet is not None and (position := names.find_name(sheet, titles)) is not None:
@@ -52,7 +53,7 @@ def open_lines(source: Source, encoding: str | None, sheet: str | None) -> tuple
     worded = [t for t in tables if sheets[t].n_numbers < 0.7 * sheets[t].n_cells]
     choices = worded or tables or titles
     if len(titles) > 1 and (len(choices) > 1 or sheet is not None):
-        raise ask(f"{source.name} has several sheets that could be meant.", "label_sheet", titles)
+        raise ask(f"{source.name} has several sheets that could be meant.", sheet_option, titles)
     return sheets[choices[0]].lines, True
 
 

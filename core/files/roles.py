@@ -9,6 +9,7 @@ import numpy as np
 
 from core.files import names
 from core.files.layout import Hints
+from core.files.names import Names
 from core.files.options import ReadOptions, counted, listing, split_names
 
 _MOST_AT_AN_EDGE = 200
@@ -23,6 +24,7 @@ class Axis:
 
     noun: str
     names: list[str]
+    titles: Names
     is_data: np.ndarray
     is_text: np.ndarray
     is_empty: np.ndarray
@@ -57,16 +59,20 @@ def gene_axis_roles(
     axis: Axis, options: ReadOptions, hints: Hints, label: str | None, notes: list[str]
 ) -> list[int]:
     """Leave only genes as data, and return the positions of the clinical values."""
-    titles = names.Names(axis.names)
+    titles = axis.titles
     chosen = [options.label_column, options.group_column, label, hints.label_column, "class"]
     ordered = titles.among([*filter(None, chosen), *split_names(options.clinical_columns)])
     forced = titles.among([*split_names(options.data_columns)]) & ~ordered
-    is_gene = titles.spelled(names.GENE_ID) | titles.among(hints.genes)
-    summaries = titles.spelled(names.COUNTER_SUMMARY) | titles.named(names.SUMMARY)
+    is_gene = titles.are_gene_ids | titles.among(hints.genes)
+    summaries = titles.worded(names.COUNTER_SUMMARY) | titles.named(names.SUMMARY)
     axis.set_aside(summaries & ~forced, notes, "of totals")
-    axis.set_aside(titles.spelled("") & ~axis.is_text & ~ordered, notes, "with no gene ID")
+    axis.set_aside(titles.worded("") & ~axis.is_text & ~ordered, notes, "with no gene ID")
 
-    clinical = axis.is_declared | (axis.is_text & ~is_gene)
+    text = axis.is_text & ~is_gene
+    if text.any():
+        # Text under a gene's symbol is a mutation status beside the genes, but a fault among them.
+        text &= _at_edges(text | ~axis.is_data | ordered) | ~titles.spelled(names.SYMBOL)
+    clinical = axis.is_declared | text
     clinical |= _clinical_by_name(axis, titles, clinical, is_gene) & ~is_gene
     clinical = (clinical & ~forced) | ordered
     numeric = clinical & ~axis.is_text & ~ordered
@@ -84,20 +90,20 @@ def gene_axis_roles(
 
 
 def _clinical_by_name(
-    axis: Axis, titles: names.Names, known: np.ndarray, is_gene: np.ndarray
+    axis: Axis, titles: Names, known: np.ndarray, is_gene: np.ndarray
 ) -> np.ndarray:
-    clinical = titles.named(names.CLINICAL) | titles.spelled("_[^_].*")
+    clinical = titles.named(names.CLINICAL) | titles.worded("_[^_].*")
     # Deep among the genes, a short word is a gene's symbol, as age-1 is anywhere.
-    short = titles.spelled("[A-Za-z]{1,4}(-.*)?") & ~titles.named("age|sex|time")
+    short = titles.worded("[A-Za-z]{1,4}(-.*)?") & ~titles.named("age|sex|time")
     clinical[_MOST_AT_AN_EDGE:-_MOST_AT_AN_EDGE] &= ~short[_MOST_AT_AN_EDGE:-_MOST_AT_AN_EDGE]
-    clinical &= ~titles.spelled(r"[a-zA-Z]+-\d+")
+    clinical &= ~titles.worded(r"[a-zA-Z]+-\d+")
     clinical &= ~titles.named(names.ABOUT_A_GENE)
     candidates = axis.is_data & ~known & ~clinical
 
     def share(marked: np.ndarray) -> float:
         return float(marked[candidates].sum() / max(1, candidates.sum()))
 
-    described = titles.spelled(".* .* .*")
+    described = titles.worded(".* .* .*")
     if share(described) > 0.3:
         # Genes named by description: "tumor protein, estrogen response" is not clinical.
         return clinical & ~described & _at_edges(clinical | ~candidates)
@@ -105,9 +111,9 @@ def _clinical_by_name(
         return clinical
     # Beside a run of gene IDs, a name of another style is a measurement of another kind.
     odd = ~is_gene & _before_text(axis) & (share(is_gene) > 0.9)
-    in_prose = titles.spelled(names.PROSE) & titles.spelled(".*[a-z]{3}.*") & ~is_gene
-    in_prose &= ~titles.spelled(r"C\w+orf.*") & ~titles.named(names.ABOUT_A_GENE)
-    if share(in_prose) <= 0.3 and share(titles.spelled(names.NUMBERED_GENE)) < 0.5:
+    in_prose = titles.worded(names.PROSE) & titles.worded(".*[a-z]{3}.*") & ~is_gene
+    in_prose &= ~titles.worded(r"C\w+orf.*") & ~titles.named(names.ABOUT_A_GENE)
+    if 0 < share(in_prose) <= 0.3 and share(titles.spelled(names.NUMBERED_GENE)) < 0.5:
         odd |= in_prose
     return clinical | (odd & _at_edges(odd | ~candidates))
 
@@ -127,9 +133,11 @@ def _before_text(axis: Axis) -> np.ndarray:
     return (np.arange(size) < first) | (np.arange(size) > last)
 
 
-def sample_axis_roles(axis: Axis, options: ReadOptions, notes: list[str]) -> list[int]:
+def sample_axis_roles(
+    axis: Axis, options: ReadOptions, hints: Hints, notes: list[str]
+) -> list[int]:
     """Leave only samples as data, and return the positions of the gene annotation."""
-    titles = names.Names(axis.names)
+    titles = axis.titles
     annotation = axis.is_declared.copy()
     if not axis.trusted:
         # A whole row of words under a sample's name is a fault to report, not annotation.
@@ -143,5 +151,7 @@ def sample_axis_roles(axis: Axis, options: ReadOptions, notes: list[str]) -> lis
     used = titles.named(f"{names.SYMBOL_HEADING}|{names.DESCRIPTION_HEADING}")
     positions = axis.set_aside(annotation & used, notes, "")
     positions += axis.set_aside(annotation, notes, "of annotation, not samples")
-    axis.set_aside(axis.is_empty, notes, "with no values")
+    # A new patient with no values must still get an answer, which will be that there is none.
+    is_patient = ~titles.worded("") & bool(hints.cohort_order)
+    axis.set_aside(axis.is_empty & ~is_patient, notes, "with no values")
     return positions

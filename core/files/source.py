@@ -16,6 +16,7 @@ from core.errors import InputError
 from core.files import limits
 
 BLOCK_BYTES = 2**20
+_BYTES_TO_FORECAST_FROM = 8 * BLOCK_BYTES
 _NOT_ASCII = bytes(range(128, 256))
 _ENDINGS = re.compile(
     r"(\.(gz|csv|tsv|txt|tab|xls[xmb]?|ods|parquet|gct|res|arff|htseq|counts?|sf|out))+$",
@@ -101,6 +102,8 @@ def _unpacked(source: Source) -> Iterator[bytes]:
                 if total == 0:
                     _refuse_other_kinds(source.name, chunk)
                 total += len(chunk)
+                if total == _BYTES_TO_FORECAST_FROM:
+                    limits.check_forecast(source.name, chunk, total * size / raw.tell())
                 limits.check_expansion(source.name, size, total)
                 limits.check_limit(source.name, total, limits.MAX_TEXT_BYTES, "bytes unpacked")
                 yield chunk

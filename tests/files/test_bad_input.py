@@ -27,6 +27,9 @@ GOOD = "gene,a,b\nTP53,1,2\nMYC,3,4\nCD19,5,6\n"
         (GOOD.replace("3", "3x").replace("TP53x", "TP53"), r"line 3 \('MYC'\), column 'a': '3x'"),
         (GOOD.replace("3,4", "low,low"), "line 3.*'low' is not a number"),
         ("\n\n" + GOOD.replace("5,6", "5,oops"), "line 6.*'oops'"),
+        ("sample,TP53,class\nP1,1,A\nP2,2,B\nP3,3", "line 4.*cut short"),
+        ("sample,TP53,CD19,MYC\nP1,1,low,3", "column 'CD19': 'low'"),
+        ("sample,gene,value\nP1,TP53,1\nP1,MYC,2\nP2,TP53,3\nP2,MYC,4", "Pivot"),
         (GOOD.replace("a,b", "a,a"), "'a' is repeated, in column 2 and column 3"),
         ("sample,TP53\nP1,1\nP2,2\nP1,3", "'P1' is repeated, in line 2 and line 4"),
         ("#1.2\n3\t1\nName\tDescription\ta\nTP53\tna\t1\n", "promises 3 rows"),
@@ -72,6 +75,14 @@ def test_input_past_a_limit_is_refused(limit, content, read, monkeypatch):
     monkeypatch.setattr(f"core.files.limits.{limit}", 2)
     with pytest.raises(InputError, match="too large"):
         read(content)
+
+
+def test_table_far_past_the_limit_is_refused_from_its_start(read, monkeypatch):
+    monkeypatch.setattr("core.files.source.BLOCK_BYTES", 100)
+    monkeypatch.setattr("core.files.source._BYTES_TO_FORECAST_FROM", 200)
+    monkeypatch.setattr("core.files.limits.MAX_CELLS", 500)
+    with pytest.raises(InputError, match="too large"):
+        read(GOOD + "A,1,2\n" * 50 + "\0" * 3000)
 
 
 def test_workbook_with_a_far_stray_cell_is_refused_before_it_is_loaded(read):

@@ -61,6 +61,11 @@ def test_case_variants_merge_and_blanks_are_unlabelled(read):
     assert read(text, missing_labels="n/a").classes == ("NA", "Tumor")
 
 
+def test_minus_is_a_class_only_beside_a_plus(read):
+    assert read(MATRIX, "P1,+\nP2,-\nP3,+\nP4,-").classes == ("+", "-")
+    assert read(MATRIX, "P1,A\nP2,-\nP3,B\nP4,-").classes == ("A", "B")
+
+
 def test_several_candidates_are_named_and_none_is_guessed(read):
     labels = "sample,relapse,subtype\nP1,y,A\nP2,n,A\nP3,y,B\nP4,n,B"
     cohort = read(MATRIX, labels)

@@ -185,6 +185,12 @@ def test_text_in_a_patients_only_value_is_refused(text, read):
         read_patients(sources(new=text), read("gene,a,b\nTP53,1,2\nABC,3,4"))
 
 
+def test_patient_with_no_values_is_kept_to_be_answered(read):
+    batch = "sample,TP53,MYC\nP1,1,2\nP2,,\nP3,3,4"
+    assert read(batch).samples == ("P1", "P3")
+    assert read_patients(sources(new=batch), read(batch)).samples == ("P1", "P2", "P3")
+
+
 def test_patient_gives_the_measure_that_suits_the_cohort(read):
     gdc = sources(new="gene_id\tunstranded\ttpm_unstranded\nTP53\t120\t14.5\nMYC\t35\t4.5")
     assert read_patients(gdc, read("gene,a\nTP53,90\nMYC,0")).values[0, 0] == 120
