@@ -1,0 +1,169 @@
+"""Figures of one patient among the previous ones."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from core.assessment import Assessment, Neighbour
+from core.charts.maps import class_traces
+from core.charts.style import (
+    ACCENT,
+    DIVERGING,
+    NEUTRAL,
+    Figure,
+    axis,
+    class_marker,
+    figure,
+    plain,
+    shown_rows,
+)
+from core.evidence import telling_genes
+from core.explanation import Explanation, explain, standard_scores
+from core.study import Study
+
+THIS_PATIENT = "This patient"
+_STAR = {"symbol": "star", "size": 18, "color": ACCENT, "line": {"color": "white", "width": 1}}
+_CLASSES_IN_LEGEND = 10
+_CASES_FOR_PLANE = 400
+_GENES_EACH_WAY = 8
+_HEAT_MAP_GENES, _HEAT_MAP_CASES = 24, 15
+
+
+def patient_map(
+    study: Study, assessment: Assessment, neighbours: Sequence[Neighbour], height: int = 380
+) -> Figure:
+    """The cases and the patient on the plane that keeps most of the distances between cases.
+
+    `customdata` is the position of a point's case.
+    """
+    records, projection = study.records, _plane(study)
+    points = (study.cases.coordinates[:, : len(projection)] @ projection).round(4)
+    own = (assessment.coordinates[: len(projection)] @ projection).tolist()
+    traces = class_traces(points, records.class_codes, records.classes, records.samples)
+    for trace in traces:
+        trace["marker"]["opacity"] = 0.55
+        trace["showlegend"] = len(records.classes) <= _CLASSES_IN_LEGEND
+    cases = [neighbour.case for neighbour in neighbours]
+    rings = _points("Listed", points[cases, 0].tolist(), points[cases, 1].tolist()) | {
+        "customdata": cases,
+        "text": [plain(neighbour_title(neighbour)) for neighbour in neighbours],
+        "marker": {"symbol": "circle-open", "size": 15, "color": ACCENT, "line": {"width": 1.5}},
+    }
+    star = _points(THIS_PATIENT, own[:1], own[1:]) | {"text": [THIS_PATIENT], "marker": _STAR}
+    traces += [rings, star]
+    for trace in traces:
+        trace["unselected"] = {"marker": {"opacity": trace["marker"].get("opacity", 1)}}
+    bare = axis(showticklabels=False, showgrid=False, zeroline=False, showline=True, mirror=True)
+    return figure(traces, height=height, xaxis=bare, yaxis=bare, dragmode="zoom")
+
+
+def neighbour_title(neighbour: Neighbour) -> str:
+    return f"{neighbour.rank}. {neighbour.sample} ({neighbour.label})"
+
+
+def likeness_chart(
+    study: Study, assessment: Assessment, neighbour: Neighbour, explanation: Explanation
+) -> Figure:
+    """Both patients' standard scores: the genes that join them, above those that part them."""
+    together, apart = telling_genes(assessment, explanation, _GENES_EACH_WAY)
+    shown = np.concatenate([together, apart])
+    rows = [*range(1, len(together) + 1), *range(len(together) + 3, len(shown) + 3)]
+    shares = explanation.contributions[apart] / max(explanation.contributions.sum(), 1e-300)
+    names = [plain(study.cohort.gene_title(gene)) for gene in explanation.genes[shown]]
+    own, other = (one[shown].round(2).tolist() for one in (explanation.patient, explanation.case))
+    links = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": [x for pair in zip(own, other, strict=True) for x in (*pair, None)],
+        "y": [y for row in rows for y in (row, row, None)],
+        "line": {"color": NEUTRAL, "width": 2},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+    hover = {"text": names, "hovertemplate": "%{text}: %{x:+.2f}<extra></extra>"}
+    marker = class_marker(int(study.records.class_codes[neighbour.case]), size=10)
+    headings = {0: "<b>Bring them together</b>", len(together) + 2: "<b>Set them apart</b>"}
+    ends = [*[""] * len(together), *(f" · {share:.0%}" for share in shares)]
+    return figure(
+        [
+            links,
+            _points(plain(neighbour.sample), other, rows) | hover | {"marker": marker},
+            _points(THIS_PATIENT, own, rows) | hover | {"marker": _STAR | {"size": 14}},
+        ],
+        height=110 + 21 * (len(shown) + 3),
+        xaxis=axis("Standard deviations from the cohort's mean", fixedrange=True),
+        yaxis=axis(
+            tickvals=[*headings, *rows],
+            ticktext=[*headings.values(), *map("".join, zip(names, ends, strict=True))],
+            range=[len(shown) + 2.7, -0.7],
+            showgrid=False,
+            zeroline=False,
+            fixedrange=True,
+        ),
+    )
+
+
+def neighbour_heat_map(
+    study: Study, assessment: Assessment, neighbours: Sequence[Neighbour]
+) -> Figure:
+    """The patient, the nearest listed cases and the nearest of another class, gene by gene.
+
+    Its genes join the patient to the first, or part the patient from that other case.
+    """
+    shown, rival = list(neighbours[:_HEAT_MAP_CASES]), assessment.nearest_of_other_class
+    if rival and rival.case not in [one.case for one in shown]:
+        shown.append(rival)
+    half = _HEAT_MAP_GENES // 2
+    together, _ = telling_genes(assessment, explain(study, assessment, shown[0].case), half)
+    _, apart = telling_genes(assessment, explain(study, assessment, (rival or shown[0]).case), half)
+    profiles = study.cases.values.profiles[[one.case for one in shown]]
+    scores = standard_scores(study, np.vstack([assessment.profile, profiles]))
+    genes = np.union1d(together, apart)
+    genes = genes[np.argsort(-scores[0, genes], kind="stable")]
+    titles = [plain(study.cohort.gene_title(g)) for g in study.space().embedding.genes[genes]]
+    cases = [f"{one.rank}. {plain(one.sample)}<br>{plain(one.label)}" for one in shown]
+    heat = {
+        "type": "heatmap",
+        "z": scores[:, genes].T.round(1).tolist(),
+        "x": [f"<b>{THIS_PATIENT}</b>", *cases],
+        "y": titles,
+        "zmin": -3,
+        "zmax": 3,
+        "xgap": 2,
+        "ygap": 1,
+        "colorscale": DIVERGING,
+        "texttemplate": "%{z:+.1f}",
+        "colorbar": {"title": {"text": "SD"}, "thickness": 12},
+        "hovertemplate": "%{y}<br>%{x}<br>%{z:+.1f} SD<extra></extra>",
+    }
+    return figure(
+        [heat],
+        height=130 + 21 * len(genes),
+        xaxis=axis(type="category", side="top", fixedrange=True),
+        yaxis=axis(type="category", autorange="reversed", dtick=1, fixedrange=True),
+    )
+
+
+def _points(name: str, x: Sequence[float], y: Sequence[float]) -> dict[str, Any]:
+    hover = "%{text}<extra></extra>"
+    return {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y} | {
+        "hovertemplate": hover
+    }
+
+
+def _plane(study: Study) -> np.ndarray:
+    """The matrix from coordinates to the two leading directions of the fitted, weighted cases."""
+    weights, layout = study.retriever().weights, study.space().layout
+
+    def compute() -> np.ndarray:
+        scale = np.sqrt(weights * len(weights))
+        rows = shown_rows(layout.labels, _CASES_FOR_PLANE)
+        some = layout.coordinates[rows, : len(weights)] * scale
+        leading = np.linalg.svd(some - some.mean(axis=0), full_matrices=False)[2][:2]
+        leading *= np.sign(leading[np.arange(len(leading)), np.abs(leading).argmax(axis=1)])[
+            :, None
+        ]
+        return np.pad(leading.T * scale[:, None], [(0, 0), (0, 2 - len(leading))])
+
+    return study.memo.get("patient_plane", (study.key("space"), weights.tobytes()), compute, keep=2)

@@ -1,0 +1,84 @@
+"""An assessment in plain words, for the screen, the report and the command line alike."""
+
+from dataclasses import dataclass
+
+from core.assessment import Assessment
+from core.study import Study
+
+
+@dataclass(frozen=True)
+class Headline:
+    """`support` is the call's confidence or, with no call, what the evidence below is worth."""
+
+    verdict: str
+    support: str
+    track_record: str
+
+
+def chance_text(probability: float) -> str:
+    """A probability, rounded down so that it never claims certainty or a threshold it missed.
+
+    >>> [chance_text(p) for p in (1.0, 0.996, 0.799, 0.29, 0.004)]
+    ['>99%', '>99%', '79%', '29%', '<1%']
+    """
+    if probability > 0.99:
+        return ">99%"
+    return "<1%" if probability < 0.01 else f"{int(probability * 100 + 1e-9)}%"
+
+
+def share_text(share: float) -> str:
+    """A counted share. It reads 0% or 100% only when it is none or all.
+
+    >>> [share_text(share) for share in (1.0, 0.998, 0.456, 0.001, 0.0)]
+    ['100%', '>99%', '46%', '<1%', '0%']
+    """
+    return f"{share:.0%}" if share in (0, 1) or 0.01 <= share <= 0.99 else chance_text(share)
+
+
+def headline(study: Study, assessment: Assessment) -> Headline:
+    sample, call = assessment.sample, assessment.call
+    if call is None or assessment.confidence is None:
+        worth = "The nearest cases are shown for reference only. They are not a finding."
+        support = worth if assessment.neighbours else "It could not be compared with any case."
+        return Headline(f"No call for {sample}", support, track_record(study))
+    labels = [one.label for one in assessment.neighbours if one.sample not in assessment.same_as]
+    agreeing, count = labels.count(call), len(labels)
+    cases = (
+        f"The most similar previous patient is {labels[0]}."
+        if count == 1
+        else f"{agreeing} of the {count} most similar previous patients "
+        f"{'is' if agreeing == 1 else 'are'} {call}."
+    )
+    return Headline(
+        f"{sample} is most likely {call}",
+        f"Confidence {chance_text(assessment.confidence)}. {cases}",
+        track_record(study),
+    )
+
+
+def track_record(study: Study) -> str:
+    """How often the model was right in its held-out run, counting withheld calls too."""
+    calibration = study.calibration()
+    if calibration is None:
+        return "The cohort is too small to test this model on unseen patients."
+    low, high = calibration.interval
+    return (
+        f"In cross-validation on {int(calibration.class_sizes.sum()):,} unseen patients, this "
+        f"model's first choice was right {share_text(calibration.accuracy)} of the time. "
+        "Balanced accuracy, which counts every class equally, was "
+        f"{share_text(calibration.balanced_accuracy)} (95% interval {low:.0%} to {high:.0%}); "
+        f"guessing gives {calibration.chance:.0%}."
+    )
+
+
+def rules_verdict(assessment: Assessment) -> str:
+    fired, favoured = assessment.fired_rules, assessment.rules_class
+    if not fired:
+        return "No single-gene rule fires for this patient."
+    naming = sum(rule.conclusion == favoured for rule in fired)
+    uncertain = sum(rule.is_uncertain for rule in fired)
+    accord = "against" if assessment.rules_disagree else "in agreement with"
+    return (
+        f"The rules favour {favoured}, {accord} the neighbours: {naming} of {len(fired)} name it."
+        + f" For {uncertain}, the value is too close to the cut to be sure." * bool(uncertain)
+    )

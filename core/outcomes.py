@@ -1,0 +1,101 @@
+"""What became of the similar patients, beside the whole cohort. It describes and never advises."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.assessment import Assessment, Neighbour
+from core.clinical_columns import NOT_RECORDED, Column, clinical_columns
+from core.filters import other_cases
+from core.headline import share_text
+from core.study import Study
+
+CAUTION = (
+    "These figures describe previous patients. They are few, and were not assigned to treatments "
+    "at random, so the figures neither predict this patient's course nor favour any treatment."
+)
+GROUP_NAMES = ("Similar patients", "Whole cohort")
+
+
+@dataclass(frozen=True)
+class Groups:
+    """The cases of the neighbourhood and of the cohort, and whose sample each case is."""
+
+    similar: list[int]
+    cohort: list[int]
+    patients: Sequence[str]
+
+    @classmethod
+    def of(cls, study: Study, assessment: Assessment, neighbours: Sequence[Neighbour]) -> "Groups":
+        return cls(
+            [neighbour.case for neighbour in neighbours],
+            np.flatnonzero(other_cases(study, assessment)).tolist(),
+            study.records.clinical.get(study.cohort.group_column or "", ()),
+        )
+
+    def once_each(self, *columns: Column) -> list[np.ndarray]:
+        """Both groups' cases. A patient's samples that say the same in `columns` count once."""
+
+        def identity(case: int) -> Hashable:
+            return self.patients[case] or case, *(column.values[case] for column in columns)
+
+        return [
+            np.array([*{identity(c): c for c in cases}.values()] if self.patients else cases, int)
+            for cases in (self.similar, self.cohort)
+        ]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Each row is what is counted, then its figure among the similar and in the cohort."""
+
+    column: str
+    rows: tuple[tuple[str, str, str], ...]
+
+
+def outcome_columns(study: Study) -> list[str]:
+    """The columns that by their names hold treatments and outcomes, and identify nobody."""
+    columns = clinical_columns(study).values()
+    return [column.name for column in columns if column.is_outcome and not column.identifies]
+
+
+def summarise(column: Column, groups: Groups, most_values: int = 8) -> Outcome:
+    """Shares are of the patients who have a value. The rarest values are counted together."""
+    cases = groups.once_each(column)
+    if column.numbers is not None and column.is_measurement:
+        similar, cohort = (_median(column.numbers[some]) for some in cases)
+        return Outcome(column.name, (("median (middle half)", similar, cohort),))
+    near, everyone = (Counter(column.values[some].tolist()) for some in cases)
+    levels = sorted(column.levels, key=lambda level: -near[level])
+    kept = levels if len(levels) <= most_values else levels[: most_values - 1]
+    parts = [(level, [level]) for level in column.levels if level in kept]
+    if rest := levels[len(kept) :]:
+        parts.append((f"{len(rest)} other values", rest))
+    rows = [(name, _count(near, some), _count(everyone, some)) for name, some in parts]
+    if everyone[NOT_RECORDED]:
+        rows.append(("not recorded", f"{near[NOT_RECORDED]:,}", f"{everyone[NOT_RECORDED]:,}"))
+    return Outcome(column.name, tuple(rows))
+
+
+def outcome_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:
+    rows = [(outcome.column, *row) for outcome in outcomes for row in outcome.rows]
+    return pd.DataFrame(rows, columns=["Column", "Value", *GROUP_NAMES])
+
+
+def _count(counts: Counter[str], levels: Sequence[str]) -> str:
+    count, total = sum(counts[level] for level in levels), counts.total() - counts[NOT_RECORDED]
+    return f"{count:,} of {total:,} ({share_text(count / total)})" if total else "none recorded"
+
+
+def _median(numbers: np.ndarray) -> str:
+    known = numbers[~np.isnan(numbers)]
+    if not len(known):
+        return "none recorded"
+    low, middle, high = (
+        np.format_float_positional(value, 4 if abs(value) >= 100 else 3, fractional=False, trim="-")
+        for value in np.quantile(known, [0.25, 0.5, 0.75])
+    )
+    return f"{middle} ({low} to {high}), n = {len(known):,}"

@@ -1,0 +1,145 @@
+"""A methods paragraph for a paper, written from the settings that the study really used."""
+
+import numpy as np
+
+from core.retrieval.embedding import MARKER_POOL
+from core.retrieval.layout import LEARNING_LIMIT
+from core.rules.discretisation import ALL_CLASSES
+from core.rules.stability import RESAMPLES
+from core.study import Study
+from core.validation.calibration import SURE_ENOUGH
+from core.validation.nested import OUTER_FOLDS, default_repeats
+from core.version import VERSION
+
+_CLASSES_LISTED = 12
+_NORMALISATION = {
+    "quantile": "Each sample was mapped by rank onto the training samples' mean distribution "
+    "(frozen quantile normalisation).",
+    "none": "Values were used as measured, with no normalisation.",
+    "range": "Each gene was scaled to [−1, 1] by its minimum and maximum, in the training and "
+    "test sets separately.",
+}
+_KERNELS = {"linear": "linear", "rbf": "radial basis function", "poly": "cubic polynomial"}
+
+
+def methods_paragraph(study: Study) -> str:
+    """Plain text. It fits whatever the study has not fitted yet."""
+    sentences = [_data(study), _NORMALISATION[study.normalisation], _rules(study)]
+    if study.normalisation != "range":
+        study.fit()
+        sentences += [_genes(study), _coordinates(study), _retrieval(study), _validation(study)]
+    return " ".join(sentences)
+
+
+def _data(study: Study) -> str:
+    cohort = study.cohort
+    counts = ", ".join(f"{name}, n = {count:,}" for name, count in cohort.class_counts.items())
+    text = (
+        f"Expression of {len(cohort.genes):,} genes in {len(cohort.samples):,} samples of "
+        f"{len(cohort.classes)} classes{f' ({counts})' * (len(cohort.classes) <= _CLASSES_LISTED)} "
+        f"was analysed with GeneCase {VERSION} (random seed {study.settings.seed})."
+    )
+    if study.test:
+        text += f" A further {len(study.test.samples):,} samples were held out from all fitting."
+    if retained := study.edits.retained:
+        text += f" Cases added after fitting (n = {len(retained.samples):,}) were retrievable too."
+    return text
+
+
+def _rules(study: Study) -> str:
+    alpha, voters = study.settings.alpha, study.voters()
+    [selected] = study.rule_book().counts(np.array([alpha]))
+    has_markers = any(one.target != ALL_CLASSES for one in study.rule_book().discretisations)
+    text = (
+        "Single-gene rules (Wang and Gotoh, 2009) were derived by Fayyad and Irani's entropy "
+        f"discretisation{', for all classes and for each against the rest' * has_markers}; "
+        f"α = {alpha:g} selected {selected:,} gene{'s' * int(selected != 1)}."
+    )
+    if voters:
+        text += (
+            f" The best rules on the training data (n = {len(voters)}) formed a vote, and each "
+            f"cut's 95% range was taken from {RESAMPLES} bootstrap resamples."
+        )
+    return text
+
+
+def _genes(study: Study) -> str:
+    space = study.space()
+    steps = ["any missing values were filled with the gene's training mean"]
+    if (offset := space.preparation.log_offset) is not None:
+        steps.append(f"values were transformed to log2(max(x, 0) + {offset:.4g})")
+    pooled = space.embedding.axes is not None and len(study.cohort.genes) > MARKER_POOL
+    pool = f" from the {MARKER_POOL:,} strongest class markers by moderated t-statistic" * pooled
+    text = (
+        f"For case-based retrieval (Anaissi et al., 2015), {' and '.join(steps)}. A balanced "
+        f"iterative random forest ({study.settings.n_trees:,} trees a round) selected "
+        f"{len(space.embedding.selection.genes):,} genes{pool}."
+    )
+    if len(study.cohort.samples) > LEARNING_LIMIT:
+        text += f" The metric was learned on a stratified subsample of {LEARNING_LIMIT:,} samples."
+    return text
+
+
+def _coordinates(study: Study) -> str:
+    embedding, kernel, d = study.space().embedding, study.settings.kernel, study.retriever().d
+    components = (
+        "the standardised values of these genes"
+        if kernel == "off"
+        else f"d = {d} kernel principal component{'s' * (d > 1)} of these genes, standardised "
+        f"({_KERNELS[kernel]} kernel)"
+    )
+    axes = (
+        f", together with {embedding.n_axes} supervised class axes (the softmax of "
+        f"ridge-regularised discriminant scores), using {len(embedding.genes):,} genes in all"
+    )
+    return f"Samples were represented by {components}{axes * (embedding.axes is not None)}."
+
+
+def _retrieval(study: Study) -> str:
+    settings, retriever, splits = study.settings, study.retriever(), study.space().layout.splits
+    weights = {
+        "uniform": "uniform weights",
+        "eigenvalue": "weights proportional to each coordinate's variance",
+        "genetic": f"weights found by a genetic algorithm (population {settings.population}, "
+        f"{settings.generations} generations, seed {settings.ga_seed})",
+    }[settings.weighting if splits or settings.weighting != "genetic" else "uniform"]
+    vote = {
+        "balanced": "weighted by inverse squared distance and inverse class size",
+        "plain": "counted equally",
+    }[retriever.vote]
+    text = (
+        f"The k = {retriever.k} nearest cases were retrieved by Euclidean distance with {weights}, "
+        f"and their votes were {vote}."
+    )
+    if len(retriever.synthetic):
+        text += f" Minority classes were oversampled by SMOTE at {retriever.smote}%."
+    choices = {"d": settings.d, "k": settings.k, "the SMOTE rate": settings.smote}
+    if settings.kernel == "off":
+        del choices["d"]
+    if splits and (tuned := [name for name, value in choices.items() if value is None]):
+        text += (
+            f" An inner {len(splits)}-fold cross-validation, with genes reselected in each fold, "
+            f"chose {' and '.join(tuned)}."
+        )
+    if fixed := [name for name in ("d", "k") if choices.get(name) is not None]:
+        text += f" The investigators fixed {' and '.join(fixed)}."
+    return text
+
+
+def _validation(study: Study) -> str:
+    calibration = study.calibration()
+    if calibration is None:
+        return "The cohort was too small for cross-validation, so no calls were made."
+    repeats, (low, high) = default_repeats(len(study.cohort.samples)), calibration.interval
+    return (
+        f"Accuracy was estimated by stratified, nested {OUTER_FOLDS}-fold cross-validation"
+        f"{f' ({repeats} repeats)' * (repeats > 1)}, "
+        "with every step refitted inside each fold and related or near-identical samples kept in "
+        f"one fold: balanced accuracy was {calibration.balanced_accuracy:.1%} (95% Wilson interval "
+        f"{low:.1%} to {high:.1%}; chance {calibration.chance:.1%}). Class probabilities were "
+        "calibrated on these held-out predictions. A call was withheld when its probability was "
+        f"below {SURE_ENOUGH:.0%}, when no previous patient was comparable, or when the model was "
+        "not clearly better than chance."
+        + " This model was not, so it made no calls."
+        * (not calibration.has_signal)
+    )
