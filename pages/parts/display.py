@@ -1,9 +1,13 @@
 """The pieces that every screen is laid out from."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import pandas as pd
+import plotly.io
 import streamlit as st
+from plotly.basedatatypes import BaseFigure
 
 from core.charts.style import Figure
 from core.files import csv_bytes, safe_file_name
@@ -24,17 +28,53 @@ def answer(sentence: str) -> None:
     st.container(key="answer").subheader(md(sentence), anchor=False)
 
 
+class _Finished(BaseFigure):
+    """A figure that Streamlit sends as it is. Given a dictionary, it would first rebuild it as
+    Plotly objects, which takes longer than all the rest of a screen."""
+
+    def __init__(self, figure: Figure) -> None:
+        self._figure = figure
+
+    def to_dict(self) -> Figure:
+        return self._figure | {"layout": {"template": _theme()} | self._figure["layout"]}
+
+
+@cache
+def _theme() -> dict[str, Any]:
+    return {"layout": plotly.io.templates["streamlit"].layout.to_plotly_json()}
+
+
 def chart(figure: Figure, *, key: str, **more: Any) -> Any:
-    return st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **more)
+    return st.plotly_chart(_Finished(figure), key=key, config={"displayModeBar": False}, **more)
 
 
-def table(rows: pd.DataFrame, *, key: str, file_name: str, **more: Any) -> Any:
-    """The first rows on the screen, and all of them in the download `KEY-download`."""
-    shown = st.dataframe(rows.head(MOST_ROWS), key=key, hide_index=True, **more)
-    cut_short = f" (all {len(rows):,} rows; the first {MOST_ROWS:,} are shown)"
+def table(
+    rows: pd.DataFrame,
+    *,
+    key: str,
+    file_name: str,
+    whole: tuple[int, Callable[[], pd.DataFrame]] | None = None,
+    **more: Any,
+) -> Any:
+    """The first rows on the screen, and all of them in the download `KEY-download`.
+
+    Where `rows` is only the start of a costly table, `whole` is its length and its maker.
+    """
+    first = rows.head(MOST_ROWS)
+    length, make = whole or (len(rows), lambda: rows)
+    shown = st.dataframe(first, key=key, hide_index=True, **more)
+    cut_short = f" (all {length:,} rows; the first {len(first):,} are shown)"
+    download(make, key, file_name, "Download" + cut_short * (length > len(first)))
+    return shown
+
+
+def download(
+    make: Callable[[], pd.DataFrame], key: str, file_name: str, label: str = "Download"
+) -> None:
+    """The button `KEY-download`, for a table that is made only when it is asked for."""
     st.download_button(
-        "Download" + cut_short * (len(rows) > MOST_ROWS),
-        lambda: csv_bytes(rows),
+        label,
+        lambda: csv_bytes(make()),
         f"{safe_file_name(file_name)}.csv",
         "text/csv",
         key=f"{key}-download",
@@ -42,7 +82,6 @@ def table(rows: pd.DataFrame, *, key: str, file_name: str, **more: Any) -> Any:
         type="tertiary",
         icon=":material/download:",
     )
-    return shown
 
 
 def next_step(screen: str, label: str) -> None:
