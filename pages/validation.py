@@ -1,7 +1,166 @@
-"""The Validation screen."""
+"""The Validation screen: how often the study is right on patients it has not seen."""
+
+from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
+from core.folds import SMALLEST_SCORED_CLASS
+from core.headline import share_text
+from core.progress import Progress
+from core.report.methods import methods_paragraph
+from core.study import Study
+from core.validation import sentences, tables
+from core.validation.nested import default_repeats
+from core.validation.summary import MOST_REPEATS, WHY_OPTIMISTIC, Validation, validate
+from pages.parts import controls, display, jobs, retrieval
+from pages.parts.state import computed, current
+from pages.parts.text import md
+from pages.parts.validation import cohorts, scores, shuffles
+
+ACCURACY, STAGES, SHUFFLES = "Cross-validation", "Stages and baselines", "Permutation test"
+TEST_SET, SECOND_COHORT, METHODS = "Test set", "Second cohort", "Methods text"
+
+
+@dataclass
+class ValidationView:
+    tab: str = ACCURACY
+    repeats: int | None = None
+
 
 def show() -> None:
-    st.title("Validation")
+    study = current().study
+    display.heading("Validation", "How often is it right on patients it has not seen?")
+    with st.container():
+        shuffles.find(study)
+        if retrieval.is_possible(study) and _is_calibrated(study):
+            _show_results(study, current().view(ValidationView))
+    display.next_step("studies", "save this study")
+
+
+def _is_calibrated(study: Study) -> bool:
+    def calibrate(progress: Progress) -> bool:
+        study.calibration(progress)
+        return True
+
+    return bool(computed(study, "calibration", calibrate, label="Validating"))
+
+
+def _show_results(study: Study, view: ValidationView) -> None:
+    with st.container():
+        validation = _show_headline(study, view)
+    labels = [TEST_SET, SECOND_COHORT, METHODS]
+    if study.calibration():
+        labels = [ACCURACY, STAGES, SHUFFLES, *labels]
+    if view.tab not in labels:
+        view.tab = labels[0]
+    label, tab = controls.tabs(view, "tab", labels)
+    with tab:
+        if label == ACCURACY:
+            _show_accuracy(study, view, validation)
+        elif label == STAGES:
+            _show_stages(validation)
+        elif label == SHUFFLES:
+            shuffles.show(study)
+        elif label == TEST_SET:
+            cohorts.show_test_set(study)
+        elif label == SECOND_COHORT:
+            cohorts.show_second_cohort(study)
+        else:
+            _show_methods(study, view)
+
+
+def _show_headline(study: Study, view: ValidationView) -> Validation | None:
+    calibration = study.calibration()
+    if calibration is None:
+        display.answer("This cohort is too small to validate, so no patient will get a call.")
+        st.markdown(
+            f"Validation takes two classes of {SMALLEST_SCORED_CLASS} different patients or more. "
+            "Add samples, or merge small classes."
+        )
+        return None
+    top = st.container()
+    key, work = (study.key("validation"), view.repeats), partial(validate, study, view.repeats)
+    validation = jobs.run("validation", key, work, label="The full validation")
+    with top:
+        if validation:
+            accuracy = validation.retrieval.confusion.balanced_accuracy
+            display.answer(sentences.headline(accuracy, validation.chance, validation.has_signal))
+            _show_figures(validation)
+        elif view.repeats is None:
+            accuracy = calibration.balanced_accuracy
+            display.answer(sentences.headline(accuracy, calibration.chance, calibration.has_signal))
+            _figure("Retrieval", accuracy, sentences.interval_text(calibration.interval))
+        else:
+            display.answer("The validation with this number of repeats is not finished.")
+        st.caption(
+            "Balanced accuracy is the share of each class recognised, averaged over classes. "
+            + WHY_OPTIMISTIC * bool(validation)
+        )
+    return validation
+
+
+def _show_figures(validation: Validation) -> None:
+    calls, honest = validation.calls, validation.retrieval
+    with st.container(horizontal=True):
+        for label, own in (("Retrieval, honest", honest), ("Vote of rules", validation.rules)):
+            _figure(label, own.confusion.balanced_accuracy, sentences.interval_text(own.interval))
+        _figure("Retrieval, optimistic", validation.optimistic_accuracy, "Do not quote this")
+        right = f"{share_text(calls.right / calls.made)} of them right" if calls.made else "None"
+        _figure("Calls made", calls.made / calls.assessed, right)
+
+
+def _figure(label: str, share: float, remark: str) -> None:
+    st.metric(label, share_text(share), remark, delta_color="off", delta_arrow="off", border=True)
+
+
+def _show_accuracy(study: Study, view: ValidationView, validation: Validation | None) -> None:
+    with st.container():
+        if validation:
+            scores.show(validation, "cross-validation")
+            notes = [
+                *sentences.design_notes(validation),
+                sentences.calls_sentence(validation.calls),
+            ]
+            st.markdown(md(" ".join(notes)))
+    usual = default_repeats(len(study.cohort.samples))
+
+    def store(count: int) -> None:
+        view.repeats = None if count == usual else count
+
+    repeats = controls.mirror("repeats", view.repeats or usual, store)
+    st.number_input("Repeats", 1, MOST_REPEATS, width=170, **repeats)
+    st.caption(
+        "Each repeat deals the patients into new folds. More repeats steady the figures; they add "
+        "no patients, so they do not narrow the interval."
+    )
+
+
+def _show_stages(validation: Validation | None) -> None:
+    if validation is None:
+        st.caption("The stages and baselines appear when the full validation is done.")
+        return
+    st.markdown(f"**{sentences.baseline_sentence(validation)}**")
+    scores.figures_table(tables.stage_table(validation), "stages")
+    st.caption(
+        "Each stage is added to the one above and tested against it; one that is switched off is "
+        "tried all the same. BIRF chooses genes, KPCA turns them into components, class axes "
+        "measure likeness to each class, and SMOTE adds synthetic cases to small classes."
+    )
+    scores.figures_table(tables.baseline_table(validation), "baselines")
+    st.caption(f"The baselines are simpler methods on the same folds. {scores.PAIRED_TESTS}")
+
+
+def _show_methods(study: Study, view: ValidationView) -> None:
+    def write(progress: Progress) -> str:
+        return methods_paragraph(study.fit(progress))
+
+    if paragraph := jobs.run("methods", study, write, label="Writing the methods"):
+        st.caption(
+            "Written from the settings in use, ready to paste into a paper."
+            + " It reports the study's own run, with the usual repeats." * bool(view.repeats)
+        )
+        st.code(paragraph, language=None, wrap_lines=True)
+        st.download_button(
+            "Download", paragraph, "methods.txt", key="methods-download", on_click="ignore"
+        )

@@ -1,7 +1,168 @@
-"""The Weights screen."""
+"""The Weights screen: the genetic algorithm, live, and whether its weights help."""
 
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
 import streamlit as st
+
+from core import weighting
+from core.charts.weights import MOST_COORDINATES, fitness_chart, history_chart, weights_chart
+from core.retrieval.weights import Evolution
+from core.settings import RANGES
+from core.similarity import coordinate_names
+from core.study import Study
+from core.validation.comparison import compare_weightings, genetic_verdict
+from core.validation.tables import WEIGHTING_NAMES, weighting_table
+from pages.parts import controls, display, jobs, retrieval
+from pages.parts.state import computed, current
+from pages.parts.validation.scores import PAIRED_TESTS, figures_table
+
+_SLOT = "ga"
+_MEANINGS = {
+    "uniform": "Every coordinate counts alike.",
+    "eigenvalue": "Each counts by how much it varies.",
+    "genetic": "Learned by the genetic algorithm.",
+}
+
+
+@dataclass
+class WeightsView:
+    run: weighting.Run | None = None
 
 
 def show() -> None:
-    st.title("Weights")
+    study = current().study
+    display.heading("Weights", "Does learning weights help?")
+    with st.container():
+        if retrieval.is_tuned(study):
+            _show_weights(study, current().view(WeightsView))
+    display.next_step("patient", "assess a patient")
+
+
+def _show_weights(study: Study, view: WeightsView) -> None:
+    answer, weights = st.container(), _fixed_weights(study)
+    in_use = f"The study uses {study.settings.weighting} weights."
+    if study.space().layout.splits:
+        sentence = _show_genetic(study, view, weights)
+    else:
+        sentence = "The cohort is too small to learn weights or to test them."
+    with answer:
+        display.answer(sentence or f"{in_use} Start the GA to see whether learned weights help.")
+    with st.container():
+        _show_choice(study, weights)
+
+
+def _fixed_weights(study: Study) -> dict[str, np.ndarray]:
+    tuner = study.tuner()
+    return {name: tuner.using(weighting=name).weights() for name in ("uniform", "eigenvalue")}
+
+
+def _show_genetic(study: Study, view: WeightsView, weights: dict[str, np.ndarray]) -> str | None:
+    """Draw the run, add its weights to `weights` if it is whole, and return what it found."""
+    if st.session_state.get("start-ga"):
+        jobs.forget(_SLOT)
+        view.run = weighting.Run(study)
+        jobs.start(_SLOT, study.key("evolution"), view.run.evolve)
+    job = jobs.find(_SLOT, study.key("evolution"))
+    running = job if job and not job.is_quick() else None
+    _show_controls(running)
+    with st.container():
+        live = partial(_draw_live, study, view)
+        evolution = jobs.watch(job, label="Evolving", live=live) if job else None
+        if running:
+            return "The GA is searching for better weights. It goes on if you leave this screen."
+        if study.is_ready("evolution"):
+            evolution = study.evolution()
+        if evolution is None:
+            if view.run and job is None:
+                st.caption("The last run was made with other settings, so it is not shown.")
+            return None
+        _draw_run(study, evolution)
+        done = weighting.generations_of(evolution)
+        if done < study.settings.generations:
+            st.button(
+                f"Keep the weights of generation {done:,} and test them",
+                key="keep-run",
+                on_click=_keep,
+                args=[evolution],
+            )
+            return f"Stopped. {weighting.run_sentence(evolution)}"
+        weights["genetic"] = evolution.weights
+        return _show_comparison(study) or weighting.run_sentence(evolution)
+
+
+def _show_controls(running: jobs.Job[Evolution] | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for name, label, step in (
+            ("population", "Population", 10),
+            ("generations", "Generations", 10),
+            ("ga_seed", "Seed", 1),
+        ):
+            limits, own = RANGES[name], controls.setting(name)
+            st.number_input(label, *limits, step=step, width=150, disabled=bool(running), **own)
+        st.button("Start the GA", key="start-ga", type="primary", disabled=bool(running))
+        st.button("Stop", key="stop-ga", disabled=not running, on_click=running and running.cancel)
+    st.caption(
+        "The genetic algorithm (GA) breeds a population of weightings, keeping the best of each "
+        "generation. The same seed gives the same run."
+    )
+
+
+def _keep(stopped: Evolution) -> None:
+    state = current()
+    if jobs.find(_SLOT, state.study.key("evolution")):  # another tab may have changed d or k
+        state.study = weighting.keeping(state.study, stopped)
+
+
+def _draw_live(study: Study, view: WeightsView) -> None:
+    if view.run and view.run.so_far:
+        _draw_run(study, view.run.so_far)
+
+
+def _draw_run(study: Study, evolution: Evolution) -> None:
+    generations = study.settings.generations
+    fitness, history = st.columns(2, gap="medium")
+    with fitness, st.container(height=360, border=False):
+        display.chart(fitness_chart(evolution, generations), key="fitness")
+    with history, st.container(height=360, border=False):
+        display.chart(history_chart(evolution, coordinate_names(study), generations), key="history")
+    st.caption(
+        f"{weighting.run_sentence(evolution)} Fitness is 1 − balanced accuracy on the tuning "
+        "folds, so lower is better. The weights stay uniform until something beats them."
+    )
+
+
+def _show_comparison(study: Study) -> str | None:
+    st.subheader("Side by side", anchor=False)
+    compare = partial(compare_weightings, study)
+    results = computed(study, "weightings", compare, label="Testing on held-out patients")
+    if results is None:
+        return None
+    figures_table(weighting_table(results), "weightings")
+    st.caption(
+        "Balanced accuracy is the share of each class recognised, averaged over classes. The GA "
+        "optimises the tuning figure, which flatters it; for the held-out one it was run afresh "
+        f"without the patients it was tested on. All are before SMOTE. {PAIRED_TESTS}"
+    )
+    return genetic_verdict(results)
+
+
+def _show_choice(study: Study, weights: dict[str, np.ndarray]) -> None:
+    names = coordinate_names(study)
+    picture, side = st.columns([7, 3], gap="medium")
+    with picture:
+        display.chart(weights_chart(weights, names), key="weights")
+        some = f" The {MOST_COORDINATES} heaviest of {len(names):,} are drawn."
+        st.caption(
+            "A weight is how much one coordinate (likeness to a class, or a pattern of genes) "
+            "counts in the distance between two patients." + some * (len(names) > MOST_COORDINATES)
+        )
+        display.download(lambda: weighting.weights_table(study, weights), "weights", "weights")
+    side.radio(
+        "**The study uses**",
+        list(WEIGHTING_NAMES),
+        format_func=WEIGHTING_NAMES.__getitem__,
+        captions=list(_MEANINGS.values()),
+        **controls.setting("weighting"),
+    )

@@ -1,0 +1,154 @@
+"""What "similar" means in a study, as sentences and tables."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.files.options import counted
+from core.retrieval.grid import Grid, resolve_d_and_k
+from core.retrieval.oversampling import Sweep
+from core.settings import PRESETS, Settings
+from core.study import Study
+
+_NOT_OF_A_PRESET = ("normalise", "alpha")
+_PIPELINE = ("n_trees", "class_axes", "kernel", "vote", "weighting", "smote")
+
+
+def preset_settings(preset: str) -> dict[str, Any]:
+    """What a preset sets. The normalisation and α belong to the cohort and its rules."""
+    return {k: v for k, v in asdict(PRESETS[preset]).items() if k not in _NOT_OF_A_PRESET}
+
+
+def preset_of(settings: Settings) -> str | None:
+    """The preset whose pipeline this is, whatever d, k and the seeds.
+
+    >>> preset_of(Settings(k=3)), preset_of(Settings(kernel="rbf"))
+    ('default', None)
+    """
+    for name, preset in PRESETS.items():
+        if all(getattr(settings, part) == getattr(preset, part) for part in _PIPELINE):
+            return name
+    return None
+
+
+def d_and_k(study: Study) -> tuple[int, int]:
+    return resolve_d_and_k(study.space().layout, study.grid(), study.settings)
+
+
+def summary(study: Study) -> str:
+    embedding, (d, k) = study.space().embedding, d_and_k(study)
+    genes = f"Patients are compared on {counted(len(embedding.genes), 'gene')}"
+    parts = [f"{embedding.n_axes} class axes"] if embedding.axes else []
+    if study.settings.kernel != "off":
+        parts.append(f"d = {counted(d, 'component')}")
+    elif parts:
+        parts.append(f"{counted(d, 'gene')} as they are")
+    reduced = f", reduced to {' and '.join(parts)}" if parts else ""
+    voters = "The k = 1 nearest patient decides" if k == 1 else f"The k = {k} nearest vote"
+    return f"{genes}{reduced}. {voters}."
+
+
+def limits_applied(study: Study) -> list[str]:
+    """A sentence for each of d and k that is not used as it was set."""
+    settings, (d, k) = study.settings, d_and_k(study)
+    asked = {"d": (None if settings.kernel == "off" else settings.d, d), "k": (settings.k, k)}
+    return [
+        f"{name} was set to {wanted:,} and is held to {used:,}, the most this cohort allows."
+        for name, (wanted, used) in asked.items()
+        if wanted is not None and wanted != used
+    ]
+
+
+def tuning_sentence(grid: Grid, d: int, k: int) -> str:
+    here = (
+        f"{grid.at(d, k):.1%} at the current setting"
+        if k <= grid.ks[-1]
+        else f"not measured at k = {k}, which is off the map"
+    )
+    best = f"d = {grid.best_d}, " * (len(grid.ds) > 1) + f"k = {grid.best_k}"
+    return f"Tuning accuracy is {here}; the best is {grid.accuracy.max():.1%} at {best}."
+
+
+def grid_table(grid: Grid) -> pd.DataFrame:
+    table = pd.DataFrame((100 * grid.accuracy).round(1), columns=[f"k = {k}" for k in grid.ks])
+    table.insert(0, "d", grid.ds)
+    return table
+
+
+def selection_sentence(study: Study) -> str:
+    space = study.space()
+    selection, survival = space.embedding.selection, space.layout.survival
+    pool = "strongest class markers" if _is_pooled(study) else "genes"
+    text = f"BIRF kept {len(selection.genes):,} of the {selection.rounds[0].n_genes:,} {pool}."
+    if folds := len(space.layout.splits):
+        steady = np.count_nonzero(survival >= 0.5)
+        text += f" {steady:,} of them survive in at least half of {folds} refits on other folds."
+    return text
+
+
+def _is_pooled(study: Study) -> bool:
+    embedding = study.space().embedding
+    is_reduced = embedding.selection.rounds[0].n_genes < len(study.cohort.genes)
+    return embedding.axes is not None and is_reduced
+
+
+def rounds_table(study: Study) -> pd.DataFrame:
+    selection = study.space().embedding.selection
+    return pd.DataFrame(
+        {
+            "Round": f"{number + 1}" + " (kept)" * (number == selection.kept_round),
+            "Genes": one.n_genes,
+            "Out-of-bag error (%)": round(100 * one.error, 1),
+        }
+        for number, one in enumerate(selection.rounds)
+    )
+
+
+def gene_table(study: Study) -> pd.DataFrame:
+    """BIRF's genes, most important first."""
+    cohort, space = study.cohort, study.space()
+    selection = space.embedding.selection
+    genes = selection.genes.tolist()
+    table = pd.DataFrame(
+        {
+            "Gene": [cohort.gene_name(gene) for gene in genes],
+            "ID": [cohort.genes[gene] for gene in genes],
+            "Importance": selection.importance.astype(float).round(5),
+            "Survives (% of folds)": (100 * space.layout.survival).round(),
+        }
+    )
+    if cohort.descriptions:
+        table["Description"] = [cohort.descriptions[gene] for gene in genes]
+    unmeasured = [] if space.layout.splits else ["Survives (% of folds)"]
+    return table.drop(columns=unmeasured + ["ID"] * (not cohort.symbols))
+
+
+def coordinate_names(study: Study) -> list[str]:
+    """The class axes and then the d components, as the weights have them."""
+    cohort, embedding, d = study.cohort, study.space().embedding, d_and_k(study)[0]
+    axes = embedding.axes.classes if embedding.axes else ()
+    if study.settings.kernel == "off":
+        components = [cohort.gene_title(gene) for gene in embedding.selection.genes[:d]]
+    else:
+        components = [f"Component {number}" for number in range(1, d + 1)]
+    return [f"Like {cohort.classes[code]}" for code in axes] + components
+
+
+def flattened(coordinates: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
+    """The plane that best keeps the weighted distances, and the share of variance it holds."""
+    scaled = coordinates[:, : len(weights)] * np.sqrt(weights)
+    vectors, sizes, directions = np.linalg.svd(scaled - scaled.mean(axis=0), full_matrices=False)
+    # A fixed sign keeps the map from flipping as d moves.
+    signs = np.sign(directions[np.arange(len(sizes)), np.abs(directions).argmax(axis=1)])
+    points = np.pad((vectors * sizes * signs)[:, :2], ((0, 0), (0, max(0, 2 - len(sizes)))))
+    total = float(np.sum(sizes**2))
+    return points, float(np.sum(sizes[:2] ** 2)) / total if total else 1.0
+
+
+def sweep_sentence(sweep: Sweep) -> str:
+    without, best = sweep.accuracy[0], sweep.accuracy.max()
+    if sweep.best_rate == 0:
+        return f"No SMOTE rate tunes better than none, which gives {without:.1%}."
+    return f"SMOTE tunes best at {sweep.best_rate}%: {best:.1%}, against {without:.1%} without."

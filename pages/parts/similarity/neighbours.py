@@ -1,0 +1,75 @@
+"""The d × k map and its controls."""
+
+import streamlit as st
+
+from core import similarity
+from core.charts.similarity import accuracy_map, current_cell_style
+from core.study import Study
+from pages.parts import controls, display
+from pages.parts.state import current
+
+_MEANINGS = {
+    "d": ("components", "How many summary patterns of the chosen genes are compared."),
+    "k": ("neighbours", "How many of the most similar previous patients vote."),
+}
+
+
+def show(study: Study) -> None:
+    grid, (d, k) = study.grid(), similarity.d_and_k(study)
+    is_measured = bool(study.space().layout.splits)
+    picture, side = st.columns([7, 3], gap="medium")
+    if is_measured:
+        picture.markdown(similarity.tuning_sentence(grid, d, k))
+        picture.html(accuracy_map(grid))
+        picture.caption(
+            "Each cell is balanced accuracy (the share of each class recognised, averaged over "
+            "classes) on the tuning folds. The best of so many cells is partly luck: the honest "
+            "figure is on the Validation screen."
+        )
+        with picture:
+            display.download(lambda: similarity.grid_table(grid), "grid", "tuning-accuracy")
+        st.html(current_cell_style(grid, d, k))
+    else:
+        picture.info("The cohort is too small to try d and k on held-out patients.")
+    with side:
+        if study.settings.kernel == "off":
+            st.caption("The kernel is off, so there is no d: every chosen gene is compared.")
+        else:
+            _slider(study, "d", d, int(grid.ds[-1]))
+        _slider(study, "k", k, max(k, int(grid.ks[-1])))
+        _shortcuts(study, is_measured and (d, k) != (grid.best_d, grid.best_k))
+        for sentence in similarity.limits_applied(study):
+            st.info(sentence)
+
+
+def _slider(study: Study, name: str, value: int, most: int) -> None:
+    counts, meaning = _MEANINGS[name]
+    if most == 1:
+        st.caption(f"{name} = 1 is all that this cohort allows. {meaning}")
+        return
+    st.slider(f"**{name}**, {counts}", 1, most, **controls.setting(name, value))
+    is_automatic = getattr(study.settings, name) is None
+    st.caption(f"{meaning} **{'Automatic' if is_automatic else 'Set by you'}.**")
+
+
+def _shortcuts(study: Study, has_better: bool) -> None:
+    grid, settings, change = study.grid(), study.settings, current().change
+    best_d = settings.d if settings.kernel == "off" else grid.best_d
+    with st.container(horizontal=True):
+        st.button(
+            "Take the best",
+            key="take-best",
+            type="primary",
+            disabled=not has_better,
+            on_click=lambda: change(d=best_d, k=grid.best_k),
+        )
+        st.button(
+            "Back to automatic",
+            key="automatic",
+            disabled=settings.d is None and settings.k is None,
+            on_click=lambda: change(d=None, k=None),
+        )
+    st.caption(
+        "Automatic takes a moderate setting that is within chance of the best. Choosing from this "
+        "map yourself makes Validation a little optimistic, since you have seen every patient."
+    )

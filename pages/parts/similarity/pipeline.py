@@ -1,0 +1,50 @@
+"""The preset and the settings behind it."""
+
+import streamlit as st
+
+from core import similarity
+from core.settings import RANGES
+from core.study import Study
+from pages.parts import controls
+from pages.parts.state import current
+
+_PRESETS = {"default": "GeneCase's default", "papers": "The papers' pipeline"}
+_PRESET_MEANINGS = (
+    "Class axes and components, with a class-balanced vote.",
+    "Components alone, GA weights, SMOTE and a plain vote.",
+)
+_KERNELS = {"linear": "Linear", "rbf": "Radial (RBF)", "poly": "Polynomial", "off": "Off"}
+_VOTES = {"balanced": "Balanced", "plain": "Plain"}
+
+
+def show_preset(study: Study) -> None:
+    preset = similarity.preset_of(study.settings)
+    st.radio(
+        "**Pipeline**" + ": your own settings. Choose a preset to reset them." * (preset is None),
+        list(_PRESETS),
+        index=None,
+        format_func=_PRESETS.__getitem__,
+        captions=_PRESET_MEANINGS,
+        horizontal=True,
+        **controls.mirror(
+            "preset", preset, lambda name: current().change(**similarity.preset_settings(name))
+        ),
+    )
+
+
+def show_settings() -> None:
+    kernel, vote, trees, seed = st.columns(4)
+    kernel.selectbox(
+        "Kernel", list(_KERNELS), format_func=_KERNELS.__getitem__, **controls.setting("kernel")
+    )
+    kernel.caption("How genes become components. Off compares the genes themselves.")
+    vote.selectbox("Vote", list(_VOTES), format_func=_VOTES.__getitem__, **controls.setting("vote"))
+    vote.caption("Balanced favours close neighbours and rare classes. Plain counts heads.")
+    trees.number_input("Trees", *RANGES["n_trees"], step=100, **controls.setting("n_trees"))
+    trees.caption("In each round of gene selection. More are steadier and slower.")
+    seed.number_input("Seed", *RANGES["seed"], **controls.setting("seed"))
+    seed.caption("Fixes the forests and the folds, so that results repeat.")
+    st.toggle(
+        "Class axes: also compare how like each class two patients are",
+        **controls.setting("class_axes"),
+    )

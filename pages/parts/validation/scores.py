@@ -1,0 +1,122 @@
+"""One set of held-out scores, whether from cross-validation or from another cohort."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+
+from core.charts.validation import calibration_chart, confusion_chart, roc_chart
+from core.validation import tables
+from core.validation.external import ExternalScores
+from core.validation.metrics import Scores
+from core.validation.summary import Validation
+from pages.parts import controls, display
+from pages.parts.state import current
+
+PAIRED_TESTS = (
+    "Paired p is the paper's t-test over folds, which is too bold because folds share patients; "
+    "trust the corrected p (Nadeau and Bengio). Below 0.05, a difference is unlikely to be chance."
+)
+
+
+@dataclass
+class ScoresView:
+    method: str = "Retrieval"
+    detail: str = "Confusion matrix"
+    prevalence: float | None = None
+
+
+def figures_table(rows: pd.DataFrame, key: str) -> None:
+    one_decimal = st.column_config.NumberColumn(format="%.1f")
+    formats = {
+        name: one_decimal
+        for name in rows.select_dtypes(float)
+        if name.endswith(("(%)", "(points)")) and name != "Prevalence (%)"
+    }
+    display.table(rows, key=key, file_name=key, column_config=formats, placeholder="–")
+
+
+def show(result: Validation | ExternalScores, key: str) -> None:
+    view, methods = current().view(ScoresView), tables.scores_by_method(result)
+    if view.method not in methods:
+        view.method = next(iter(methods))
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        for name, options in (("detail", list(_DETAILS)), ("method", list(methods))):
+            st.segmented_control(
+                name.capitalize(),
+                options,
+                required=True,
+                label_visibility="collapsed",
+                **controls.choice(view, name),
+            )
+    _DETAILS[view.detail](methods[view.method], result.classes, key)
+    figures_table(tables.accuracy_table(result), f"{key}-accuracy")
+    st.caption(
+        "The retrieval paper's average accuracy is the mean of sensitivity and specificity over "
+        "classes. With three classes or more it runs above balanced accuracy."
+    )
+
+
+def _show_confusion(scores: Scores, classes: tuple[str, ...], key: str) -> None:
+    left, right = st.columns(2, gap="medium") if len(classes) <= 6 else [st.container()] * 2
+    with left:
+        display.chart(confusion_chart(scores.confusion, classes), key=f"{key}-matrix")
+        name = f"{key}-confusion"
+        display.download(lambda: tables.confusion_table(scores.confusion, classes), name, name)
+    with right:
+        figures_table(tables.class_table(scores, classes), f"{key}-classes")
+        st.caption(
+            "Sensitivity is the share of a class that was recognised. Specificity is the share of "
+            "the others that were not mistaken for it. The area under ROC is 1 when the class "
+            "always ranks first, and 0.5 by chance."
+        )
+
+
+def _show_curves(scores: Scores, classes: tuple[str, ...], key: str) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        if scores.roc:
+            display.chart(roc_chart(scores.roc, classes), key=f"{key}-roc")
+            st.caption(
+                "ROC: each class against the rest as the threshold moves, with the area under its "
+                "curve in brackets. The top left corner is perfect, and the diagonal is chance."
+            )
+        else:
+            st.info("An ROC curve takes samples of two classes, and these are all of one.")
+    with right:
+        display.chart(calibration_chart(scores.reliability), key=f"{key}-calibration")
+        st.caption(
+            "Calibration: on the diagonal, an answer given 80% is right 80% of the time, and the "
+            "error is the mean gap. The rules state shares of a vote, which are not calibrated."
+        )
+
+
+def _show_predictive(scores: Scores, classes: tuple[str, ...], key: str) -> None:
+    view = current().view(ScoresView)
+    left, right = st.columns([7, 3], gap="medium")
+    with left:
+        prevalence = view.prevalence and view.prevalence / 100
+        values = tables.predictive_table(scores.confusion, classes, prevalence)
+        figures_table(values, f"{key}-predictive-values")
+        st.caption(
+            "Positive: how often naming the class is right. Negative: how often ruling it out is "
+            "right. Both rest on the counts seen here, so 100% means only that no error was seen; "
+            "at a low prevalence, one false alarm can change the positive value greatly."
+        )
+    right.number_input(
+        "Prevalence (%)",
+        0.01,
+        99.99,
+        None,
+        step=1.0,
+        placeholder="As in this cohort",
+        **controls.choice(view, "prevalence"),
+    )
+    right.caption("How common the class is among your patients. It is applied to each in turn.")
+
+
+_DETAILS = {
+    "Confusion matrix": _show_confusion,
+    "ROC and calibration": _show_curves,
+    "Predictive values": _show_predictive,
+}
