@@ -1,11 +1,13 @@
 """Widgets that show a value kept elsewhere, since Streamlit forgets theirs between screens."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.errors import InputError
+from core.files import Source
 from pages.parts import failures
 from pages.parts.state import current
 
@@ -37,3 +39,30 @@ def choice(view: object, name: str) -> dict[str, Any]:
     """Mirror one field of a screen's view."""
     key = f"{type(view).__name__}-{name}"
     return mirror(key, getattr(view, name), lambda chosen: setattr(view, name, chosen))
+
+
+def tabs(view: object, name: str, labels: Sequence[str]) -> tuple[str, Any]:
+    """Tabs that mirror a field of a view. Returns the open one's label and its container."""
+    containers = st.tabs(labels, **choice(view, name))
+    label = getattr(view, name)
+    return label, containers[labels.index(label)]
+
+
+def uploader(
+    label: str, key: str, store: Callable[[tuple[Source, ...]], object], **more: Any
+) -> None:
+    """Pass each upload to `store`, and empty the widget so that Streamlit keeps no copy."""
+    turn = st.session_state.setdefault(f"{key}-turn", 0)
+
+    def on_change() -> None:
+        given = st.session_state[f"{key}-{turn}"] or []
+        files = given if isinstance(given, list) else [given]
+        st.session_state[f"{key}-turn"] = turn + 1
+        context: Any = get_script_run_ctx()
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+        if files:
+            store(tuple(Source(file.name, file.getvalue()) for file in files))
+
+    more.setdefault("accept_multiple_files", True)
+    st.container(key=key).file_uploader(label, key=f"{key}-{turn}", on_change=on_change, **more)

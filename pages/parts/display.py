@@ -1,13 +1,10 @@
 """The pieces that every screen is laid out from."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import pandas as pd
-import plotly.io
 import streamlit as st
-from plotly.basedatatypes import BaseFigure
 
 from core.charts.style import Figure
 from core.files import csv_bytes, safe_file_name
@@ -28,24 +25,8 @@ def answer(sentence: str) -> None:
     st.container(key="answer").subheader(md(sentence), anchor=False)
 
 
-class _Finished(BaseFigure):
-    """A figure that Streamlit sends as it is. Given a dictionary, it would first rebuild it as
-    Plotly objects, which takes longer than all the rest of a screen."""
-
-    def __init__(self, figure: Figure) -> None:
-        self._figure = figure
-
-    def to_dict(self) -> Figure:
-        return self._figure | {"layout": {"template": _theme()} | self._figure["layout"]}
-
-
-@cache
-def _theme() -> dict[str, Any]:
-    return {"layout": plotly.io.templates["streamlit"].layout.to_plotly_json()}
-
-
 def chart(figure: Figure, *, key: str, **more: Any) -> Any:
-    return st.plotly_chart(_Finished(figure), key=key, config={"displayModeBar": False}, **more)
+    return st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **more)
 
 
 def table(
