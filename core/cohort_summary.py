@@ -1,0 +1,138 @@
+"""What a study's cohort holds, and whatever is odd about it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import Cohort
+from core.files.options import counted
+from core.grouping import list_briefly
+from core.overview import Overview
+from core.study import Study
+
+SCALES = {"counts": "counts", "linear": "linear intensities", "log": "logarithms"}
+_MANY_MISSING = 0.2
+_UNEVEN = 5
+_FAR_OUT = 5 * 1.4826  # five standard deviations, in median absolute deviations
+_CLEARLY_BRIGHTER = 1.0  # twofold
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """`oddities` deserve a look before any result is trusted; `notes` say how files were read."""
+
+    overview: Overview
+    oddities: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def inspect_study(study: Study) -> Inspection:
+    cohort, overview = study.cohort, study.overview()
+    oddities = [
+        *study.grouping().notes,
+        *(study.test_set.notes if study.test_set else ()),
+        unlike_test_set(study),
+        _unusual_samples(study, overview),
+        _incomplete_samples(cohort, overview),
+        _uneven_classes(cohort),
+    ]
+    notes = [note for note in study.notes if note not in oddities]
+    flat = ~(np.fmax.reduce(cohort.values) > np.fmin.reduce(cohort.values))
+    if flat.any():
+        notes.append(f"The value never varies for {counted(int(flat.sum()), 'gene')}.")
+    return Inspection(overview, tuple(filter(None, oddities)), tuple(notes))
+
+
+def cohort_headline(study: Study) -> str:
+    cohort = study.cohort
+    sizes = [f"{count:,} {name}" for name, count in cohort.class_counts.items()]
+    classes = f"in {len(sizes)} classes"
+    if len(sizes) <= 4:
+        classes = f"({', '.join(sizes[:-1])} and {sizes[-1]})"
+    others = [
+        f"{len(part.samples):,} {role}"
+        for part, role in ((study.test, "held out as a test set"), (study.unlabelled, "unlabelled"))
+        if part
+    ]
+    besides = f" Besides them: {' and '.join(others)}." if others else ""
+    genes = counted(len(cohort.genes), "gene")
+    return f"{len(cohort.samples):,} samples {classes}, measured on {genes}.{besides}"
+
+
+def study_parts(study: Study) -> dict[str, Cohort]:
+    parts = {"training": study.cohort, "test": study.test, "patient to assess": study.unlabelled}
+    return {use: part for use, part in parts.items() if part}
+
+
+def sample_table(parts: dict[str, Cohort]) -> pd.DataFrame:
+    """Every sample with its label, its use and its clinical record."""
+    own = ("Sample", "Class", "Used as")
+    tables = []
+    for use, part in parts.items():
+        clinical = {
+            f"{name} (in the file)" if name in own else name: column
+            for name, column in part.clinical.items()
+            if name != part.label_column or column != part.labels
+        }
+        columns = dict(zip(own, (part.samples, part.labels, use), strict=True))
+        tables.append(pd.DataFrame(columns | clinical))
+    return pd.concat(tables, ignore_index=True).fillna("")
+
+
+def unlike_test_set(study: Study) -> str:
+    """A warning if the test set is on another scale and nothing corrects for that."""
+    test = study.test_set
+    if test is None or study.normalisation != "none":
+        return ""
+    genes = np.flatnonzero(~np.isnan(test.values[0]))
+    genes = genes[:: max(1, len(genes) // 500)]
+    if len(genes) < 50:
+        return ""
+    own, other = (
+        np.nanmean(np.abs(values[:: max(1, len(values) // 20), genes]))
+        for values in (study.cohort.values, test.values)
+    )
+    if not own or not other or abs(np.log2(other / own)) < _CLEARLY_BRIGHTER:
+        return ""
+    size = f"{max(other / own, own / other):,.0f} times {'larger' if other > own else 'smaller'}"
+    return (
+        f"The test set's values are about {size} than the cohort's, so its results will mislead. "
+        "Choose quantile normalisation under “Labels and test set” on the Cohort screen."
+    )
+
+
+def _unusual_samples(study: Study, overview: Overview) -> str:
+    """Samples whose upper quartile is both twofold and many deviations from the usual one."""
+    level = overview.percentiles[:, 3].astype(float)
+    if len(study.cohort.genes) < 50:
+        return ""
+    if study.cohort.scale != "log":
+        level = np.log2(np.maximum(level, 1e-3))
+    distance = np.abs(level - np.nanmedian(level))
+    far = distance > max(_CLEARLY_BRIGHTER, _FAR_OUT * float(np.nanmedian(distance)))
+    if not far.any():
+        return ""
+    remedy = "Normalisation evens this out" if study.normalisation == "quantile" else "Check them"
+    return f"Much brighter or dimmer than the rest: {_named(study.cohort, far)}. {remedy}."
+
+
+def _incomplete_samples(cohort: Cohort, overview: Overview) -> str:
+    gappy = overview.missing_share > _MANY_MISSING
+    if not gappy.any():
+        return ""
+    return f"More than {_MANY_MISSING:.0%} of the values are missing in {_named(cohort, gappy)}."
+
+
+def _uneven_classes(cohort: Cohort) -> str:
+    (small, fewest), *_, (large, most) = sorted(cohort.class_counts.items(), key=lambda c: c[1])
+    if most < _UNEVEN * fewest:
+        return ""
+    return (
+        f"The classes are uneven, from {most:,} {large} down to {fewest:,} {small}. "
+        "Results for the small ones are less certain."
+    )
+
+
+def _named(cohort: Cohort, mask: np.ndarray) -> str:
+    return list_briefly([cohort.samples[row] for row in np.flatnonzero(mask)])

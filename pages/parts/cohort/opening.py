@@ -1,0 +1,43 @@
+"""Turning to another study without losing unsaved cases."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.study import Study
+from pages.parts import screens
+from pages.parts.saving import has_unsaved_changes
+from pages.parts.state import State
+
+
+def may_replace(state: State) -> bool:
+    """True at once if nothing would be lost, and otherwise when the user has agreed to lose it."""
+    if not has_unsaved_changes(state):
+        return True
+    with st.container(border=True):
+        st.warning(
+            "The open study has retained, corrected or removed cases that are not saved. "
+            "They will be lost if you go on.",
+            icon=":material/warning:",
+        )
+        st.page_link(screens.page("studies"), label="Save it first", icon=":material/save:")
+        return st.checkbox("Go on without saving them", key="discard")
+
+
+def open_button(
+    state: State,
+    label: str,
+    make: Callable[[], Study],
+    example: str | None,
+    *,
+    key: str,
+    allowed: bool,
+) -> None:
+    """The click opens nothing if the cases changed, in another tab, since the button was drawn."""
+    edits = state.study.edits
+
+    def open_study() -> None:
+        if state.study.edits is edits:
+            state.open(make(), example)
+
+    st.button(label, key=key, type="primary", disabled=not allowed, on_click=open_study)

@@ -1,0 +1,47 @@
+"""Other labels, groups, normalisation or test set for the open cohort."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from core.drafts import Design, revised_study, was_split_off
+from core.files import ReadOptions
+from pages.parts import display
+from pages.parts.cohort import design
+from pages.parts.cohort.opening import may_replace, open_button
+from pages.parts.state import State
+
+
+@dataclass
+class RevisionView:
+    draft: design.Draft | None = None
+
+
+def show(state: State) -> None:
+    study, view = state.study, state.view(RevisionView)
+    present = Design(study.settings.normalise, "current" if study.test else "none")
+    draft = view.draft = view.draft or design.Draft("revise", design=present)
+    if draft.design.hold_out == "current" and not study.test:
+        draft.redesign(hold_out="none")
+    display.answer("Ask this cohort another question, or hold samples out to test on.")
+    design.controls(draft, study.cohort, study.test, rejoins=was_split_off(study))
+    options, chosen = draft.options, draft.design
+    if (options, chosen) == (ReadOptions(), present):
+        st.caption("These are the present choices. Nothing changes until you apply new ones.")
+        design.labelled_samples(draft, study)
+        return
+    revised = design.proposal(draft, study, lambda: revised_study(study, options, chosen))
+    allowed = revised is not None and (revised.edits is study.edits or may_replace(state))
+    with st.container(horizontal=True):
+        if revised:
+            open_button(
+                state,
+                "Apply these choices",
+                lambda: revised,
+                state.example,
+                key="apply",
+                allowed=allowed,
+            )
+        st.button("Undo them", key="undo-choices", on_click=setattr, args=(view, "draft", None))
+    if revised:
+        design.labelled_samples(draft, revised)

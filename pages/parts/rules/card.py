@@ -1,0 +1,94 @@
+"""One rule: in words, over its strip plot, with how far it can be trusted."""
+
+import streamlit as st
+
+from core import catalogue as words
+from core.charts.rules import strip_plot
+from core.rules.rule import GeneRule
+from core.rules.stability import Stability
+from core.study import Study
+from pages.parts import display, jobs
+from pages.parts.controls import mirror
+from pages.parts.rules.view import Listing, RulesView
+from pages.parts.text import md
+
+
+def show(study: Study, view: RulesView, listing: Listing) -> None:
+    pick, cohort = listing.chosen, study.cohort
+    st.selectbox(
+        "Rule",
+        [one[:2] for one in listing.choices],
+        format_func={one[:2]: listing.catalogue.title(one) for one in listing.choices}.__getitem__,
+        label_visibility="collapsed",
+        **mirror("rule", pick[:2], lambda rule: setattr(view, "rule", rule)),
+    )
+    rule = study.rule(pick)
+    _sentences(study, rule, "rule-words")
+    about = [cohort.descriptions[pick.gene]] if cohort.descriptions else []
+    if rule.cuts and pick.alpha < listing.alpha:
+        needed = f"it appears at α = {words.alpha_step(pick.alpha):.2f}"
+        about.append(f"Not selected: {needed if pick.alpha else 'every range names one class'}")
+    st.caption(md(" · ".join(filter(None, about))))
+    plot, facts = st.container(), st.container(key="rule-facts")
+    stability = _stability(study, rule)
+    with plot:
+        display.chart(strip_plot(study, stability.rule if stability else rule), key="strip")
+    facts.markdown(_facts(study, listing, rule, stability))
+
+
+def project(study: Study, view: RulesView, listing: Listing) -> None:
+    """The rule alone and large, with keys to step through the list."""
+    choices, rule = listing.choices, study.rule(listing.chosen)
+    place = choices.index(listing.chosen)
+    with st.container(key="projector"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                f"{md(study.name)} · α = {listing.alpha:.2f} · rule {place + 1} of {len(choices)}",
+                width="stretch",
+            )
+            for label, key, to in (("Previous", "Left", place - 1), ("Next", "Right", place + 1)):
+                st.button(
+                    label,
+                    key=f"rule-{label.lower()}",
+                    shortcut=key,
+                    disabled=not 0 <= to < len(choices),
+                    on_click=setattr,
+                    args=(view, "rule", choices[to % len(choices)][:2]),
+                )
+            st.button(
+                "Close",
+                key="projector-close",
+                shortcut="Esc",
+                on_click=setattr,
+                args=(view, "projector", False),
+            )
+        _sentences(study, rule, "projected-words")
+        plot, facts = st.container(), st.container()
+        stability = _stability(study, rule)
+        figure = strip_plot(study, stability.rule if stability else rule, height=380, large=True)
+        with plot:
+            display.chart(figure, key="projected-strip")
+        facts.markdown(_facts(study, listing, rule, stability))
+
+
+def _sentences(study: Study, rule: GeneRule, key: str) -> None:
+    first, *others = map(md, words.rule_in_words(study, rule))
+    st.container(key=key).markdown("  \n".join([f"**{first}**", *others]))
+
+
+def _stability(study: Study, rule: GeneRule) -> Stability | None:
+    if not rule.cuts:
+        return None
+    key = (study.key("voters"), rule.gene, rule.target)
+    return jobs.run("stability", key, lambda _: study.stability(rule), label="Resampling the cut")
+
+
+def _facts(study: Study, listing: Listing, rule: GeneRule, stability: Stability | None) -> str:
+    facts = {"Test set": words.held_out_result(study, rule)}
+    if stability:
+        facts["Cut" if len(rule.cuts) == 1 else "Cuts"] = words.cut_ranges(stability)
+        facts["Selected again"] = words.reselection(stability, listing.alpha)
+    if study.is_ready("chance_rules"):
+        count = listing.catalogue.count(listing.alpha)
+        facts["With shuffled labels"] = words.by_chance(study.chance_rules(), listing.alpha, count)
+    return "\n".join(f"- **{name}:** {md(fact)}" for name, fact in facts.items() if fact)
