@@ -29,6 +29,7 @@ class StudySummary:
     n_genes: int
     classes: tuple[str, ...]
     balanced_accuracy: float | None
+    n_changes: int
 
 
 @dataclass(frozen=True)
@@ -95,5 +96,6 @@ def _write(stream: IO[bytes], study: Study, content: _Content) -> None:
         len(study.cohort.genes),
         study.records.classes,
         calibration.balanced_accuracy if calibration else None,
+        len(study.edits.history),
     )
     write_archive(stream, _KIND, content, summary)

@@ -1,0 +1,71 @@
+"""`genecase inspect`: what was understood of a cohort's files."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+import numpy as np
+
+from core.cohort import Cohort
+from core.commands.inputs import cohort_from, input_paths
+from core.commands.terminal import Output, note_lines, table_lines
+from core.files import export_cohort
+from core.files.atomic import check_writable
+from core.files.options import counted, flag
+from core.grouping import group_samples, list_briefly
+from core.progress import Progress
+
+
+def run(arguments: Namespace, progress: Progress) -> Output:
+    if arguments.export is not None:
+        check_writable(arguments.export, input_paths(arguments))
+    progress(0, "Reading the files")
+    cohort = cohort_from(arguments)
+    notes = [*cohort.notes, *_grouping_notes(cohort)]
+    if arguments.export is not None:
+        progress(0.5, "Writing the export")
+        export_cohort(cohort, arguments.export)
+    data = {
+        "name": cohort.name,
+        "samples": cohort.samples,
+        "n_genes": len(cohort.genes),
+        "classes": cohort.class_counts,
+        "labels": [label or None for label in cohort.labels],
+        "label_column": cohort.label_column,
+        "group_column": cohort.group_column,
+        "clinical_columns": list(cohort.clinical),
+        "scale": cohort.scale,
+        "reading": cohort.reading,
+        "notes": notes,
+    }
+    size = f"{counted(len(cohort.samples), 'sample')}, {counted(len(cohort.genes), 'gene')}"
+    lines = [
+        f"{cohort.name}: {size}",
+        f"Samples: {list_briefly([*cohort.samples])}",
+        f"Genes: {list_briefly([*cohort.genes])}",
+        f"Clinical columns: {', '.join(cohort.clinical) or 'none'}",
+        "",
+        *(_class_lines(cohort) if cohort.classes else ["No sample has a label."]),
+        "",
+        *table_lines(["Option", "Read as"], ((flag(n), v) for n, v in cohort.reading.items())),
+        *note_lines(notes),
+    ]
+    return Output(data, lines)
+
+
+def _class_lines(cohort: Cohort) -> list[str]:
+    members: dict[str, list[str]] = {name: [] for name in cohort.classes}
+    for sample, label in zip(cohort.samples, cohort.labels, strict=True):
+        members.get(label, []).append(sample)
+    rows = ((name, len(samples), list_briefly(samples)) for name, samples in members.items())
+    return table_lines(["Class", "Count", "Samples"], rows)
+
+
+def _grouping_notes(cohort: Cohort) -> list[str]:
+    """Repeated samples are looked for among all, and small classes among the labelled."""
+    labelled, notes = np.flatnonzero(cohort.class_codes >= 0), []
+    if len(labelled):
+        notes += group_samples(cohort.take(labelled)).notes
+    if len(labelled) < len(cohort.samples):
+        as_one = group_samples(replace(cohort, labels=("any",) * len(cohort.samples)))
+        notes += as_one.notes[:-1] if as_one.too_small else as_one.notes
+    return list({note.partition(":")[0]: note for note in notes}.values())

@@ -1,0 +1,86 @@
+"""Accuracy figures for printing, the same for cross-validation and for a second cohort."""
+
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from core.cohort import Cohort
+from core.commands.terminal import Output, note_lines, table_lines
+from core.progress import Progress
+from core.study import Study
+from core.validation import tables
+from core.validation.external import ExternalScores, score_cohort
+from core.validation.metrics import Scores
+from core.validation.summary import Validation
+
+
+def scores_output(result: Validation | ExternalScores, prevalence: float | None) -> Output:
+    classes, calls = result.classes, result.calls
+    retrieval = _scores(result.retrieval, classes, prevalence)
+    data = {
+        "balanced_accuracy": retrieval["balanced_accuracy"],
+        "interval": retrieval["interval"],
+        "classes": classes,
+        "retrieval": retrieval,
+        "rules": result.rules and _scores(result.rules, classes, prevalence),
+        "calls": asdict(calls),
+    }
+    lines = [
+        f"Calls made: {calls.made:,} of {calls.assessed:,}. Right: {calls.right:,} of those.",
+        *titled("Accuracy", tables.accuracy_table(result)),
+    ]
+    for method, scores in tables.scores_by_method(result).items():
+        predictive = tables.predictive_table(scores.confusion, classes, prevalence)
+        lines += titled(f"{method}: confusion", tables.confusion_table(scores.confusion, classes))
+        lines += titled(f"{method}: by class", tables.class_table(scores, classes))
+        lines += titled(f"{method}: predictive values", predictive)
+    return Output(data, lines)
+
+
+def external_output(
+    study: Study, other: Cohort, prevalence: float | None, progress: Progress
+) -> Output:
+    result = score_cohort(study, other, progress)
+    scores, notes = scores_output(result, prevalence), (*other.notes, *result.notes)
+    accuracy, (low, high) = scores.data["balanced_accuracy"], result.retrieval.interval
+    verdict = (
+        f"On the {result.calls.assessed:,} samples of {result.name} that it has not seen, "
+        f"retrieval reaches balanced accuracy {accuracy:.0%} "
+        f"(95% interval {low:.0%} to {high:.0%})."
+    )
+    return Output(scores.data | {"notes": notes}, [verdict, *scores.lines, *note_lines(notes)])
+
+
+def held_out_output(study: Study, prevalence: float | None, progress: Progress) -> Output | None:
+    return external_output(study, study.test, prevalence, progress) if study.test else None
+
+
+def titled(title: str, table: pd.DataFrame) -> list[str]:
+    return ["", title, *table_lines(table.columns, table.itertuples(index=False))]
+
+
+def _scores(scores: Scores, classes: tuple[str, ...], prevalence: float | None) -> dict[str, Any]:
+    confusion, curves = scores.confusion, {curve.label: curve for curve in scores.roc}
+    by_class = {}
+    for code, name in enumerate(classes):
+        share = prevalence or confusion.sizes[code] / confusion.sizes.sum()
+        positive, negative = confusion.predictive_values(code, share)
+        curve = curves.get(code)
+        by_class[name] = {
+            "sensitivity": confusion.sensitivity[code],
+            "specificity": confusion.specificity[code],
+            "prevalence": share,
+            "positive_predictive_value": positive,
+            "negative_predictive_value": negative,
+            "roc": curve and {part: v for part, v in asdict(curve).items() if part != "label"},
+        }
+    return {
+        "balanced_accuracy": confusion.balanced_accuracy,
+        "interval": scores.interval,
+        "accuracy": confusion.accuracy,
+        "average_accuracy": confusion.average_accuracy,
+        "confusion": confusion.counts,
+        "by_class": by_class,
+        "calibration": asdict(scores.reliability),
+    }

@@ -1,0 +1,74 @@
+"""`genecase train`: fit a study, measure it on held-out patients, and save it."""
+
+from argparse import Namespace
+from dataclasses import asdict, replace
+from typing import Any
+
+from core.commands.inputs import input_paths, study_from
+from core.commands.scores import held_out_output
+from core.commands.terminal import Output, note_lines, table_lines
+from core.errors import InputError
+from core.files import Source
+from core.files.atomic import check_writable
+from core.files.study import read_study_summary, write_study
+from core.headline import track_record
+from core.progress import Progress
+from core.study import Study
+
+
+def run(arguments: Namespace, progress: Progress) -> Output:
+    check_writable(arguments.out, input_paths(arguments))
+    _spare_case_base(arguments.out)
+    progress(0, "Reading the files")
+    study = study_from(arguments)
+    study = replace(study, name=arguments.name or study.name).fit(progress)
+    test = held_out_output(study, None, progress)
+    write_study(study, arguments.out)
+    cohort, calibration, chosen = study.cohort, study.calibration(), _chosen_settings(study)
+    data = {
+        "study": arguments.out,
+        "name": study.name,
+        "n_samples": len(cohort.samples),
+        "n_genes": len(cohort.genes),
+        "n_model_genes": len(study.space().embedding.genes),
+        "classes": cohort.class_counts,
+        "digest": cohort.digest,
+        "settings": chosen,
+        "balanced_accuracy": calibration and calibration.balanced_accuracy,
+        "interval": calibration and calibration.interval,
+        "accuracy": calibration and calibration.accuracy,
+        "chance": calibration and calibration.chance,
+        "has_signal": bool(calibration and calibration.has_signal),
+        "test": test and test.data,
+        "notes": study.notes,
+    }
+    lines = [
+        f"Saved {arguments.out}: {len(cohort.samples):,} cases of {len(cohort.classes)} classes.",
+        track_record(study),
+        *["No usable signal: this study will withhold every call."] * (not data["has_signal"]),
+        "",
+        *table_lines(["Setting", "Chosen"], chosen.items()),
+        *(["", *test.lines] if test else []),
+        *note_lines(study.notes),
+    ]
+    return Output(data, lines)
+
+
+def _chosen_settings(study: Study) -> dict[str, Any]:
+    """The settings, with what the data decided in place of each one left open."""
+    own = study.retriever()
+    decided = {"normalise": study.normalisation, "d": own.d, "k": own.k, "smote": own.smote}
+    return asdict(study.settings) | decided
+
+
+def _spare_case_base(path: str) -> None:
+    """Training again rebuilds a model, but not the cases that someone retained by hand."""
+    try:
+        existing = read_study_summary(Source.from_path(path))
+    except InputError:
+        return
+    if existing.n_changes:
+        raise InputError(
+            f"{path} is a study whose cases were retained, corrected or removed, and training "
+            "would lose those changes. Choose another --out, or delete that file first."
+        )

@@ -1,0 +1,70 @@
+"""`genecase validate`: nested cross-validation, as on the Validation screen."""
+
+from argparse import Namespace
+from dataclasses import asdict
+from typing import Any
+
+from core.commands.inputs import study_from
+from core.commands.scores import held_out_output, scores_output, titled
+from core.commands.terminal import Output, note_lines
+from core.errors import InputError
+from core.progress import Progress, part_of
+from core.validation.comparison import Method
+from core.validation.permutation import permutation_test
+from core.validation.summary import WHY_OPTIMISTIC, validate
+from core.validation.tables import baseline_table, stage_table
+
+
+def run(arguments: Namespace, progress: Progress) -> Output:
+    count, shuffles = arguments.permutations or 0, None
+    if arguments.scheduler and not count:
+        raise InputError("--scheduler runs the permutations. Add --permutations N.")
+    progress(0, "Reading the files")
+    study, middle = study_from(arguments), count / (count + 4)
+    if count:  # first, so that a wrong address is refused before any long work
+        shuffles = permutation_test(study, count, arguments.scheduler, part_of(progress, 0, middle))
+    result = validate(study, arguments.repeats, part_of(progress, middle, 1))
+    scores = scores_output(result, arguments.prevalence)
+    test = held_out_output(study, arguments.prevalence, part_of(progress, 1, 1))
+    data = scores.data | {
+        "verdict": result.verdict,
+        "chance": result.chance,
+        "has_signal": result.has_signal,
+        "repeats": result.repeats,
+        "n_patients": result.n_patients,
+        "too_small": result.too_small,
+        "rules_unanswered": result.rules_unanswered,
+        "stages": [_method(method) for method in result.stages],
+        "baselines": [_method(method) for method in result.baselines],
+        "optimistic_accuracy": result.optimistic_accuracy,
+        "p_value": shuffles and shuffles.p_value,
+        "permutations": shuffles and asdict(shuffles),
+        "settings": asdict(study.settings) | {"normalise": study.normalisation},
+        "test": test and test.data,
+        "notes": study.notes,
+    }
+    lines = [
+        result.verdict,
+        *([f"Against {count:,} shuffles, p = {shuffles.p_value:.2g}."] if shuffles else []),
+        f"Counts are summed over the repeats ({result.repeats}) of {result.n_patients:,} samples.",
+        *scores.lines,
+        *titled("Stage by stage", stage_table(result)),
+        *titled("Baselines on the same folds", baseline_table(result)),
+        "",
+        f"Optimistic balanced accuracy: {result.optimistic_accuracy:.0%}. {WHY_OPTIMISTIC}",
+        *(["", *test.lines] if test else []),
+        *note_lines(study.notes),
+    ]
+    return Output(data, lines)
+
+
+def _method(method: Method) -> dict[str, Any]:
+    return {
+        "name": method.name,
+        "balanced_accuracy": method.confusion.balanced_accuracy,
+        "average_accuracy": method.confusion.average_accuracy,
+        "by_fold": method.by_fold,
+        "is_in_use": method.is_in_use,
+        "against": method.against,
+        "paired_test": method.test and asdict(method.test),
+    }
