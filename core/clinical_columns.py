@@ -32,6 +32,7 @@ _OUTCOME_WORD = re.compile(
     r"|outcome|respon\w+|remission|relapse\w*|recur\w*|progress\w*|surviv\w*|vital|death|dead"
     r"|deceased|event|os|[edpr]fs|dss|c?cr|mrd|follow\w*"
 )
+_DURATION_WORD = re.compile(r"time|days?|weeks?|months?|years?|surviv\w*|follow\w*|os|[edpr]fs")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE_OR_ADDRESS = re.compile(
     rf"\d{{1,4}}([-/.])\d{{1,2}}\1\d{{1,4}}|\d[-/ .]*{_MONTH}[-/ .,]*\d|\b{_MONTH}[-/ .]+\d"
@@ -64,6 +65,10 @@ class Column:
     def is_outcome(self) -> bool:
         """Whether its name speaks of a treatment or of what became of the patient."""
         return _has_word(self.name, _OUTCOME_WORD)
+
+    @property
+    def is_duration(self) -> bool:
+        return self.is_measurement and _has_word(self.name, _DURATION_WORD)
 
 
 def clinical_columns(study: Study) -> dict[str, Column]:

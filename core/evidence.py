@@ -5,19 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.assessment import Assessment, Neighbour
+from core.assessment import Assessment, FiredRule, Neighbour
 from core.clinical_columns import clinical_columns
 from core.explanation import Explanation
 from core.headline import chance_text, share_text
-from core.rules.rule import format_value
+from core.rules.rule import REST, format_value
 from core.study import Study
 
 SIMILARITY_MEANING = (
     "Similarity is a percentile: at 95, the two are closer than 95% of the cohort's own pairs."
-)
-PROBABILITY_MEANING = (
-    "The probability is calibrated on patients the model had not seen. The vote is the "
-    "neighbours' raw share, which is usually overconfident."
 )
 _NORMALISED = {
     "quantile": "Values were mapped by rank onto the cohort's distribution, so their scale and "
@@ -30,7 +26,8 @@ def class_rows(
     study: Study, assessment: Assessment, most: int
 ) -> list[tuple[str, float, str, str]]:
     """The likeliest classes: name, probability, and as text the probability and the vote."""
-    probabilities, is_calibrated = assessment.probabilities, study.calibration() is not None
+    probabilities = assessment.probabilities
+    is_calibrated = assessment.is_readable and study.calibration() is not None
     order = sorted(probabilities, key=lambda name: -probabilities[name])
     kept = order if len(order) <= most else order[: most - 1]
     parts = [(name, [name]) for name in kept]
@@ -42,6 +39,15 @@ def class_rows(
         vote = share_text(round(sum(assessment.vote_shares[one] for one in classes), 5))
         rows.append((name, probability, chance_text(probability) if is_calibrated else "–", vote))
     return rows
+
+
+def probability_meaning(assessment: Assessment) -> str:
+    if assessment.call is None:
+        return "There is no call, so do not rely on these. The vote is the neighbours' raw share."
+    return (
+        "The probability is calibrated on patients the model had not seen. The vote is the "
+        "neighbours' raw share, which is usually overconfident."
+    )
 
 
 def synthetic_sentence(assessment: Assessment) -> str:
@@ -92,6 +98,11 @@ def similarity(neighbour: Neighbour) -> float:
     return float(np.floor(10 * neighbour.similarity) / 10)
 
 
+def telling_rules(assessment: Assessment) -> list[FiredRule]:
+    """The rules that fire, with those that only rule a class out last."""
+    return sorted(assessment.fired_rules, key=lambda one: one.rule.named[one.interval] == REST)
+
+
 def fired_rule_table(study: Study, assessment: Assessment) -> pd.DataFrame:
     rows = [
         (
@@ -102,7 +113,7 @@ def fired_rule_table(study: Study, assessment: Assessment) -> pd.DataFrame:
             f"{fired.rule.support[fired.interval]} of {fired.rule.sizes[fired.interval]}",
             "Uncertain: near the cut" if fired.is_uncertain else "Clear of the cut",
         )
-        for fired in assessment.fired_rules
+        for fired in telling_rules(assessment)
     ]
     headings = ["Gene", "Patient's value", "Condition", "Names", "Held for", "Margin"]
     return pd.DataFrame(rows, columns=headings)

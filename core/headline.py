@@ -76,9 +76,13 @@ def rules_verdict(assessment: Assessment) -> str:
     if not fired:
         return "No single-gene rule fires for this patient."
     naming = sum(rule.conclusion == favoured for rule in fired)
+    others = sum(rule.conclusion in assessment.rule_shares for rule in fired) - naming
+    excluding = len(fired) - naming - others
     uncertain = sum(rule.is_uncertain for rule in fired)
     accord = "against" if assessment.rules_disagree else "in agreement with"
     return (
-        f"The rules favour {favoured}, {accord} the neighbours: {naming} of {len(fired)} name it."
+        f"The rules favour {favoured}, {accord} the neighbours. Of the {len(fired)} that fire, "
+        f"{naming} point to it and {others} to another class"
+        + (f"; the other {excluding} only rule a class out." if excluding else ".")
         + f" For {uncertain}, the value is too close to the cut to be sure." * bool(uncertain)
     )

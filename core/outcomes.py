@@ -13,7 +13,7 @@ from core.filters import other_cases
 from core.headline import share_text
 from core.study import Study
 
-CAUTION = (
+_CAUTION = (
     "These figures describe previous patients. They are few, and were not assigned to treatments "
     "at random, so the figures neither predict this patient's course nor favour any treatment."
 )
@@ -57,9 +57,34 @@ class Outcome:
 
 
 def outcome_columns(study: Study) -> list[str]:
-    """The columns that by their names hold treatments and outcomes, and identify nobody."""
-    columns = clinical_columns(study).values()
-    return [column.name for column in columns if column.is_outcome and not column.identifies]
+    """The columns that by their names hold treatments and outcomes, and identify nobody.
+
+    Durations are not among them: their median ignores who is still being followed.
+    """
+    columns = clinical_columns(study).items()
+    return [n for n, one in columns if one.is_outcome and not (one.identifies or one.is_duration)]
+
+
+def columns_to_record(study: Study) -> tuple[list[str], list[str]]:
+    """What to ask about a new case: treatment and outcome, and then the rest of the record."""
+    spelled = {name.casefold(): name for name in study.records.clinical}
+    first = [spelled.get(name, name) for name in ("treatment", "outcome")]
+    first += [name for name, column in clinical_columns(study).items() if column.is_outcome]
+    names = dict.fromkeys([*first, *study.records.clinical])
+    names.pop(study.cohort.label_column or "", None)
+    return [name for name in names if name in first], [name for name in names if name not in first]
+
+
+def caution(study: Study, assessment: Assessment) -> str:
+    """The metric is learned to gather a class, and does so in the cohort even with no signal."""
+    calibration = study.calibration()
+    if calibration is None or not calibration.has_signal:
+        return (
+            "This model has shown no skill on unseen patients. It gathers previous patients by "
+            "their known class even so, and their outcomes say nothing about this patient."
+        )
+    doubt = "There is no call, so these patients may not be truly comparable. "
+    return doubt * (assessment.call is None) + _CAUTION
 
 
 def summarise(column: Column, groups: Groups, most_values: int = 8) -> Outcome:
@@ -67,7 +92,7 @@ def summarise(column: Column, groups: Groups, most_values: int = 8) -> Outcome:
     cases = groups.once_each(column)
     if column.numbers is not None and column.is_measurement:
         similar, cohort = (_median(column.numbers[some]) for some in cases)
-        return Outcome(column.name, (("median (middle half)", similar, cohort),))
+        return Outcome(column.name, (("median (quartiles)", similar, cohort),))
     near, everyone = (Counter(column.values[some].tolist()) for some in cases)
     levels = sorted(column.levels, key=lambda level: -near[level])
     kept = levels if len(levels) <= most_values else levels[: most_values - 1]

@@ -28,6 +28,9 @@ class Endpoint:
     status: str
     events: tuple[str, ...]
 
+    def __str__(self) -> str:
+        return f"{self.status} = {' or '.join(self.events)}"
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -71,9 +74,8 @@ class Survival:
 
     @property
     def sentence(self) -> str:
-        events = " or ".join(self.endpoint.events)
         counts = " ".join(curve.sentence for curve in self.curves)
-        return f"The event is {self.endpoint.status} = {events}. {counts}"
+        return f"The event is {self.endpoint}. {counts}"
 
 
 def time_columns(study: Study) -> list[str]:
@@ -103,7 +105,7 @@ def survival(study: Study, groups: Groups, endpoint: Endpoint) -> Survival:
     if time is None or time.numbers is None or status is None:
         raise InputError(
             f"Survival curves take a column of numbers for the time (given: {endpoint.time}) and "
-            f"a column for the status (given: {endpoint.status}). Choose from: {', '.join(columns)}."
+            f"one for the status (given: {endpoint.status}). Choose from: {', '.join(columns)}."
         )
     if not endpoint.events or not set(endpoint.events) <= set(status.levels):
         raise InputError(

@@ -24,7 +24,7 @@ def contradiction(assessment: Assessment) -> str:
     return f"The call differs from the class on record, {known}." if differs else ""
 
 
-def worklist(assessments: Sequence[Assessment], *, is_calibrated: bool = True) -> pd.DataFrame:
+def worklist(assessments: Sequence[Assessment]) -> pd.DataFrame:
     """Withheld calls, then flagged ones, then the rest; within each, the least confident first."""
     ordered = sorted(
         assessments, key=lambda one: (STATUSES.index(status(one)), one.confidence or 0)
@@ -34,7 +34,7 @@ def worklist(assessments: Sequence[Assessment], *, is_calibrated: bool = True) -
             "Patient": one.sample,
             "Status": status(one),
             "Call": one.call or "",
-            "Confidence (%)": _confidence(one) if is_calibrated else np.nan,
+            "Confidence (%)": _confidence(one),
             "On record": one.known_label,
             "Neighbours favour": one.retrieval_class or "",
             "Rules favour": one.rules_class or "",

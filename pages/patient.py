@@ -1,7 +1,67 @@
-"""The Patient screen."""
+"""The Patient screen: the call, who was like this patient, and what became of them."""
+
+from collections.abc import Callable
 
 import streamlit as st
 
+from core.cohort import Cohort
+from pages.parts import controls, display
+from pages.parts.patient import chooser, outcomes, retain, rules, similar, summary, upload, worklist
+from pages.parts.patient.view import SIMILAR, WORKLIST, Patient, Subject
+from pages.parts.state import current
+
 
 def show() -> None:
-    st.title("Patient")
+    state = current()
+    study, view = state.study, state.view(Patient)
+    display.heading("Patient", "Who was like this patient, and what became of them?")
+    if study.normalisation == "range":
+        st.info("Range normalisation needs a whole batch, so it cannot assess one patient.")
+        st.button(
+            "Use the default normalisation",
+            key="patient-normalise",
+            on_click=_default_normalisation,
+        )
+        return
+    files, choices = st.columns([2, 3], gap="large")
+    with files:
+        upload.ask_for_files(view)
+        with st.container(key="patient-example-place"):
+            upload.offer_example(study)
+    with st.container():
+        upload.read_files(study, view)
+        retain.confirm_retained(view)
+    row = choices.container(horizontal=True, key="patient-choices")
+    with row:
+        chooser.choose_patient(study, view)
+    subject = chooser.assessed(study, view)
+    with row:
+        chooser.choose_k(study, subject)
+    if subject:
+        summary.show(subject)
+        _evidence(subject, chooser.batches(study, view).get(view.source))
+        display.next_step("validation", "see how often the model is right")
+
+
+def _default_normalisation() -> None:
+    current().change(normalise=None)
+
+
+def _evidence(subject: Subject, batch: Cohort | None) -> None:
+    parts: dict[str, Callable[[Subject], None]] = {}
+    if batch and len(batch.samples) > 1:
+        parts[WORKLIST] = lambda subject: worklist.show(subject, batch)
+    if subject.assessment.neighbours:
+        parts |= {
+            SIMILAR: similar.show,
+            "Outcomes": outcomes.show,
+            "Heat map": similar.show_heat_map,
+            "Rules": rules.show,
+        }
+    parts["Input checks"] = lambda subject: summary.show_checks(subject, batch)
+    parts["Confirm and retain"] = retain.show
+    if subject.view.tab not in parts:
+        subject.view.tab = SIMILAR if SIMILAR in parts else "Input checks"
+    label, tab = controls.tabs(subject.view, "tab", list(parts))
+    with tab:
+        parts[label](subject)

@@ -33,29 +33,45 @@ _HEAT_MAP_GENES, _HEAT_MAP_CASES = 24, 15
 def patient_map(
     study: Study, assessment: Assessment, neighbours: Sequence[Neighbour], height: int = 380
 ) -> Figure:
-    """The cases and the patient on the plane that keeps most of the distances between cases.
+    """The cohort as seen from the patient, with a circle around those who vote.
 
-    `customdata` is the position of a point's case.
+    Each case is at its true distance, in its direction on the plane of the cohort's greatest
+    spread. The plane alone would heap a class on one spot. `customdata` is a point's case.
     """
     records, projection = study.records, _plane(study)
-    points = (study.cases.coordinates[:, : len(projection)] @ projection).round(4)
-    own = (assessment.coordinates[: len(projection)] @ projection).tolist()
+    offsets = (
+        study.cases.coordinates[:, : len(projection)] - assessment.coordinates[: len(projection)]
+    )
+    angles = np.arctan2(*(offsets @ projection).T[::-1])
+    points = _around(np.nan_to_num(assessment.distances, posinf=0), angles)
+    circle = _around(assessment.neighbours[-1].distance, np.linspace(0, 2 * np.pi, 49))
     traces = class_traces(points, records.class_codes, records.classes, records.samples)
     for trace in traces:
-        trace["marker"]["opacity"] = 0.55
+        trace["marker"]["opacity"] = 0.7
         trace["showlegend"] = len(records.classes) <= _CLASSES_IN_LEGEND
     cases = [neighbour.case for neighbour in neighbours]
-    rings = _points("Listed", points[cases, 0].tolist(), points[cases, 1].tolist()) | {
+    rings = _points("Similar patients", points[cases, 0].tolist(), points[cases, 1].tolist()) | {
         "customdata": cases,
         "text": [plain(neighbour_title(neighbour)) for neighbour in neighbours],
-        "marker": {"symbol": "circle-open", "size": 15, "color": ACCENT, "line": {"width": 1.5}},
+        "marker": {"symbol": "circle-open", "size": 14, "color": ACCENT, "line": {"width": 1}},
     }
-    star = _points(THIS_PATIENT, own[:1], own[1:]) | {"text": [THIS_PATIENT], "marker": _STAR}
+    star = _points(THIS_PATIENT, [0], [0]) | {"text": [THIS_PATIENT], "marker": _STAR}
     traces += [rings, star]
     for trace in traces:
         trace["unselected"] = {"marker": {"opacity": trace["marker"].get("opacity", 1)}}
-    bare = axis(showticklabels=False, showgrid=False, zeroline=False, showline=True, mirror=True)
-    return figure(traces, height=height, xaxis=bare, yaxis=bare, dragmode="zoom")
+    voters = _points("Those who vote", *circle.T.tolist()) | {
+        "mode": "lines",
+        "line": {"color": NEUTRAL, "width": 1, "dash": "dot"},
+        "hoverinfo": "skip",
+        "hovertemplate": None,
+        "showlegend": False,
+    }
+    bare = axis(showticklabels=False, showgrid=False, zeroline=False)
+    return figure([voters, *traces], height=height, xaxis=bare, yaxis=bare | {"scaleanchor": "x"})
+
+
+def _around(distances: np.ndarray | float, angles: np.ndarray) -> np.ndarray:
+    return np.column_stack([distances * np.cos(angles), distances * np.sin(angles)]).round(4)
 
 
 def neighbour_title(neighbour: Neighbour) -> str:

@@ -15,7 +15,7 @@ from markupsafe import Markup
 from core.charts.style import Figure
 from core.charts.ticks import round_ticks
 
-_LETTER = 5.4  # pixels, at the figures' font size
+_LETTER = 5.9  # pixels, at the figures' font size
 _LINE = 13
 _LONGEST_TICK = 16
 _ANCHORS = {"left": "start", "center": "middle", "right": "end"}
@@ -45,6 +45,14 @@ class _Axis:
         share = (np.asarray(values, float) - self.low) / (self.high - self.low)
         return (self.start + share * (self.end - self.start)).round(1)
 
+    @property
+    def pixels_per_unit(self) -> float:
+        return abs((self.end - self.start) / (self.high - self.low))
+
+    def zoomed_out_to(self, pixels_per_unit: float) -> "_Axis":
+        margin = (self.high - self.low) * (self.pixels_per_unit / pixels_per_unit - 1) / 2
+        return _Axis(self.low - margin, self.high + margin, self.start, self.end)
+
 
 def svg(figure: Figure, description: str, width: int, height: int) -> Markup:
     traces, layout = figure["data"], figure["layout"]
@@ -56,6 +64,9 @@ def svg(figure: Figure, description: str, width: int, height: int) -> Markup:
     left = 6 + _LETTER * longest + _LINE * bool(y_title)
     bottom = height - 2 - _LINE * (bool(x_ticks) + bool(x_title))
     x, y = _Axis(*x_range, left, width - 8), _Axis(*y_range, bottom, top)
+    if layout["yaxis"].get("scaleanchor"):
+        scale = min(x.pixels_per_unit, y.pixels_per_unit)
+        x, y = x.zoomed_out_to(scale), y.zoomed_out_to(scale)
     parts = [
         f'<path class="frame" d="M{left:g} {top}H{x.end}V{bottom}H{left:g}z"/>',
         *(_shape(shape, x, y) for shape in layout.get("shapes", ())),
@@ -137,7 +148,9 @@ def _markers(marker: dict[str, Any], points: list[Any]) -> str:
     path = "".join(f"M{across:g} {down:g}{glyph}" for across, down in points)
     if symbol != marker["symbol"]:
         return _stroke(path, {"color": marker["color"], "width": 1.2})
-    return f'<path d="{path}" fill="{marker["color"]}" opacity="{marker.get("opacity", 1)}"/>'
+    paint = f'fill="{marker["color"]}" opacity="{marker.get("opacity", 1)}"'
+    halo = ' stroke="white" stroke-width="3" paint-order="stroke"' * ("line" in marker)
+    return f'<path d="{path}" {paint}{halo}/>'
 
 
 def _shape(shape: dict[str, Any], x: _Axis, y: _Axis) -> str:

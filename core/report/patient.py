@@ -14,7 +14,7 @@ from core.clinical_columns import clinical_columns
 from core.explanation import explain
 from core.filters import Filter, comparable_patients
 from core.headline import headline, rules_verdict, share_text
-from core.outcomes import CAUTION, Groups, outcome_columns, summarise
+from core.outcomes import Groups, caution, outcome_columns, summarise
 from core.report.figures import svg
 from core.report.page import render
 from core.rules.rule import format_value
@@ -22,8 +22,9 @@ from core.study import Study
 from core.survival import Endpoint, survival
 from core.worklist import contradiction
 
-_CLASSES, _NEIGHBOURS, _RECORD_COLUMNS = 4, 8, 5
-_OUTCOME_ROWS, _OUTCOME_VALUES, _GENES, _RULES = 11, 3, 5, 4
+_CLASSES, _NEIGHBOURS, _RECORD_COLUMNS = 4, 10, 5
+_OUTCOME_ROWS, _OUTCOME_ROWS_BESIDE_CURVES, _OUTCOME_VALUES = 13, 4, 3
+_GENES, _RULES = 5, 4
 
 
 def patient_report(
@@ -60,7 +61,9 @@ def patient_report(
         flags=_flags(assessment, show_ids),
         classes=evidence.class_rows(study, assessment, _CLASSES),
         synthetic=evidence.synthetic_sentence(assessment),
-        meanings=(evidence.PROBABILITY_MEANING, evidence.SIMILARITY_MEANING, CAUTION),
+        probability_meaning=evidence.probability_meaning(assessment),
+        similarity_meaning=evidence.SIMILARITY_MEANING,
+        caution=caution(study, assessment),
         disclosure=disclosure,
         filters=[
             str(one) if one.column in disclosure.columns else f"{one.column} (values left out)"
@@ -149,9 +152,10 @@ def _outcomes(
     if not neighbours:
         return content
     groups, rows = Groups.of(study, assessment, neighbours), 0
-    for name in names[:_OUTCOME_ROWS]:
+    room = _OUTCOME_ROWS_BESIDE_CURVES if endpoint else _OUTCOME_ROWS
+    for name in names[:room]:
         outcome = summarise(clinical_columns(study)[name], groups, _OUTCOME_VALUES)
-        if (rows := rows + len(outcome.rows)) > _OUTCOME_ROWS:
+        if (rows := rows + len(outcome.rows)) > room:
             break
         content["outcomes"].append(outcome)
     content["n_more_outcomes"] = len(names) - len(content["outcomes"])
@@ -186,15 +190,13 @@ def _likeness(
 
 
 def _rules(study: Study, assessment: Assessment) -> list[dict[str, Any]]:
-    """The best rules that name a class, since “not this one” says little."""
-    classes = study.cohort.classes
-    fired = sorted(assessment.fired_rules, key=lambda one: one.conclusion not in classes)
+    fired = evidence.telling_rules(assessment)
     return [
         {
             "of": one,
             "value": format_value(one.value),
             "plot": svg(
-                strip_plot(study, one.rule, patient_value=one.value), one.sentence, 340, 125
+                strip_plot(study, one.rule, patient_value=one.value), one.sentence, 340, 135
             ),
         }
         for one in fired[:_RULES]

@@ -1,0 +1,100 @@
+"""Choosing the patient, and having them assessed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from core.assessing import assess
+from core.assessment import Assessment
+from core.casebase import without_patient
+from core.cohort import Cohort
+from core.progress import Progress
+from core.settings import MOST_NEIGHBOURS
+from core.study import Study
+from pages.parts import controls, jobs
+from pages.parts.patient.view import HELD_OUT, MEMBER, UNLABELLED, UPLOADED, Patient, Subject
+
+_MOST_OPTIONS = 300
+
+
+def batches(study: Study, view: Patient) -> dict[str, Cohort]:
+    """The samples that the model has not seen, by where they came from."""
+    found = {UPLOADED: view.uploaded, HELD_OUT: study.test, UNLABELLED: study.unlabelled}
+    return {source: batch for source, batch in found.items() if batch}
+
+
+def choose_patient(study: Study, view: Patient) -> None:
+    samples = {source: batch.samples for source, batch in batches(study, view).items()}
+    samples[MEMBER] = study.records.samples
+    if view.source not in samples:
+        view.source, view.sample = next(iter(samples)), ""
+    if view.sample not in samples[view.source]:
+        view.sample, view.draft = samples[view.source][0], None
+
+    def change_source(source: str) -> None:
+        view.source, view.search = source, ""
+        view.turn_to(samples[source][0])
+
+    st.selectbox(
+        "Choose from",
+        samples,
+        format_func=lambda source: f"{source} ({len(samples[source]):,})",
+        help="Held-out and unlabelled samples took no part in fitting. For a cohort member, the "
+        "whole model is fitted again without them.",
+        **controls.mirror("patient-source", view.source, change_source),
+    )
+    st.selectbox(
+        "Patient",
+        _options(samples[view.source], view),
+        **controls.mirror("patient-sample", view.sample, view.turn_to),
+    )
+
+
+def _options(samples: Sequence[str], view: Patient) -> Sequence[str]:
+    if len(samples) <= _MOST_OPTIONS:
+        return samples
+    st.text_input("Find an ID", placeholder="Any part", **controls.choice(view, "search"))
+    wanted = view.search.strip().casefold()
+    matches = [sample for sample in samples if wanted in sample.casefold()][:_MOST_OPTIONS]
+    return matches if view.sample in matches else [view.sample, *matches]
+
+
+def choose_k(study: Study, subject: Subject | None) -> None:
+    """Shown during a job too, once k is known, so that the keyboard keeps its place."""
+    if k := subject.study.retriever().k if subject else study.settings.k:
+        st.slider(
+            "k: neighbours who vote",
+            1,
+            max(k, min(MOST_NEIGHBOURS, len(study.cohort.samples))),
+            help="The call comes from the k most similar previous patients. This is the study's "
+            "own k, so a change applies on every screen.",
+            **controls.setting("k", k),
+        )
+
+
+def assessed(study: Study, view: Patient) -> Subject | None:
+    """The chosen patient. Until they are assessed, draw the progress and return None."""
+    sample, patients = view.sample, batches(study, view).get(view.source)
+    if patients is None:
+        held_out = _without_member(study, sample)
+        if held_out is None:
+            return None
+        study, patients = replace(held_out[0], settings=study.settings), held_out[1]
+
+    def work(progress: Progress) -> tuple[Study, Assessment]:
+        return study, assess(study, patients.take([patients.samples.index(sample)]), progress)[0]
+
+    key = study.key("calibration"), study.edits.history, patients, sample
+    label = f"Fitting a model without {sample}" if view.source == MEMBER else f"Assessing {sample}"
+    result = jobs.run("patient", key, work, label=label)
+    return Subject(*result, view) if result else None
+
+
+def _without_member(study: Study, sample: str) -> tuple[Study, Cohort] | None:
+    return jobs.run(
+        "patient-member",
+        (study.key("grouping"), study.edits.history, sample),
+        lambda _: without_patient(study, sample),
+        label=f"Setting {sample} aside",
+    )

@@ -1,0 +1,105 @@
+"""The headline: the call or why there is none, how far to trust it, and the report."""
+
+from html import escape
+
+import streamlit as st
+
+from core import evidence
+from core.cohort import Cohort
+from core.files import safe_file_name
+from core.headline import headline
+from core.report import patient_report
+from core.worklist import contradiction
+from pages.parts import controls, display
+from pages.parts.patient.view import MEMBER, Subject
+from pages.parts.text import md
+
+_CLASSES_SHOWN = 5
+
+
+def show(subject: Subject) -> None:
+    study, patient = subject.study, subject.assessment
+    words = headline(study, patient)
+    with st.container(key="verdict-called" if patient.call else "verdict-withheld"):
+        finding, classes = st.columns([3, 2], gap="large")
+    with finding:
+        display.answer(words.verdict)
+        reasons = [f"**{md(reason)}**" for reason in patient.reasons]
+        st.markdown("\n\n".join([*reasons, md(words.support)]))
+        st.caption(f"{md(words.track_record)}\n\n{md(_circumstances(subject))}")
+        _offer_report(subject)
+    if patient.neighbours:
+        classes.html(_class_table(subject))
+        meaning = evidence.probability_meaning(patient), evidence.synthetic_sentence(patient)
+        classes.caption(" ".join(meaning))
+    for flag in filter(None, (*patient.notes, contradiction(patient))):
+        st.warning(md(flag), icon=":material/flag:")
+
+
+def _circumstances(subject: Subject) -> str:
+    patient = subject.assessment
+    sentences = [f"{patient.genes_sentence}."]
+    if subject.view.source == MEMBER:
+        sentences.append("Inspected as if new, by a model fitted without this patient.")
+    if patient.known_label:
+        sentences.append(f"Class on record: {patient.known_label}.")
+    return " ".join(sentences)
+
+
+def _class_table(subject: Subject) -> str:
+    rows = "".join(
+        f'<tr><th scope="row">{escape(name)}</th><td><span><i style="width: {probability:.1%}">'
+        f"</i></span></td><td>{escape(chance)}</td><td>{escape(vote)}</td></tr>"
+        for name, probability, chance, vote in evidence.class_rows(
+            subject.study, subject.assessment, _CLASSES_SHOWN
+        )
+    )
+    head = '<tr><th>Class</th><th colspan="2">Probability</th><th>Vote</th></tr>'
+    return f'<table class="classes"><thead>{head}</thead><tbody>{rows}</tbody></table>'
+
+
+def _offer_report(subject: Subject) -> None:
+    view = subject.view
+
+    def report() -> str:
+        return patient_report(
+            subject.study,
+            subject.assessment,
+            show_ids=view.show_ids,
+            filters=subject.filters,
+            count=view.count,
+            outcomes=subject.outcomes,
+            endpoint=subject.endpoint,
+        )
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.download_button(
+            "Download the report",
+            report,
+            f"{safe_file_name(f'report-{subject.assessment.sample}')}.html",
+            "text/html",
+            key="patient-report",
+            on_click="ignore",
+            type="primary",
+            icon=":material/description:",
+        )
+        st.checkbox(
+            "Name the previous patients in it",
+            help="Otherwise they appear under pseudonyms, without the columns that could identify "
+            "them. The report opens offline and prints on two A4 pages.",
+            **controls.choice(view, "show_ids"),
+        )
+
+
+def show_checks(subject: Subject, batch: Cohort | None) -> None:
+    checks = evidence.input_checks(subject.study, subject.assessment)
+    sections = {
+        "Checks on this sample": checks,
+        "Notes from reading the file": batch.notes if batch else (),
+        "This patient's record": [
+            f"{name}: {value}" for name, value in subject.assessment.clinical.items() if value
+        ],
+    }
+    for title, lines in sections.items():
+        if lines:
+            st.markdown(f"**{title}**\n" + "".join(f"\n- {md(line)}" for line in lines))

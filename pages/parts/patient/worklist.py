@@ -1,0 +1,43 @@
+"""Every patient of a batch in one table."""
+
+import pandas as pd
+import streamlit as st
+
+from core.assessing import assess
+from core.cohort import Cohort
+from core.progress import Progress
+from core.worklist import worklist, worklist_sentence
+from pages.parts import display, jobs
+from pages.parts.patient.picking import row_picker
+from pages.parts.patient.view import Subject
+
+
+def show(subject: Subject, batch: Cohort) -> None:
+    study, view = subject.study, subject.view
+
+    def work(progress: Progress) -> pd.DataFrame:
+        return worklist(assess(study, batch, progress))
+
+    key = study.key("calibration"), study.edits.history, batch
+    table = jobs.run("patient-worklist", key, work, label="Assessing every patient")
+    if table is None:
+        return
+    samples = table["Patient"].tolist()[: display.MOST_ROWS]
+    st.markdown(f"**{worklist_sentence(table)}**")
+    st.caption(
+        "The uncertain come first. Click a heading to sort, and a row to see that patient above."
+    )
+    display.table(
+        table,
+        file_name="worklist",
+        placeholder="",
+        column_config={
+            "Confidence (%)": st.column_config.NumberColumn(format="%.1f"),
+            "Why": st.column_config.TextColumn(width="large"),
+        },
+        **row_picker(
+            "patient-worklist",
+            samples.index(view.sample) if view.sample in samples else None,
+            lambda row: view.turn_to(samples[row]),
+        ),
+    )
