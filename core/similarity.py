@@ -46,7 +46,7 @@ def summary(study: Study) -> str:
     elif parts:
         parts.append(f"{counted(d, 'gene')} as they are")
     reduced = f", reduced to {' and '.join(parts)}" if parts else ""
-    voters = "The k = 1 nearest patient decides" if k == 1 else f"The k = {k} nearest vote"
+    voters = "The k = 1 nearest patient decides" if k == 1 else f"The k = {k} nearest patients vote"
     return f"{genes}{reduced}. {voters}."
 
 

@@ -49,6 +49,8 @@ def keeping(study: Study, stopped: Evolution) -> Study:
 
 def run_sentence(evolution: Evolution) -> str:
     first, last = evolution.best_fitness[[0, -1]]
+    if first == 0:
+        return "The GA began with weights that make no tuning error, so it has nothing to improve."
     change = f"fell from {first:.1%} to {last:.1%}" if last < first else f"stayed at {last:.1%}"
     return f"In {counted(generations_of(evolution), 'generation')} the best tuning error {change}."
 

@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from core import weighting
-from core.charts.weights import MOST_COORDINATES, fitness_chart, history_chart, weights_chart
+from core.charts import weights as charts
 from core.retrieval.weights import Evolution
 from core.settings import RANGES
 from core.similarity import coordinate_names
@@ -65,11 +65,13 @@ def _show_genetic(study: Study, view: WeightsView, weights: dict[str, np.ndarray
         view.run = weighting.Run(study)
         jobs.start(_SLOT, study.key("evolution"), view.run.evolve)
     job = jobs.find(_SLOT, study.key("evolution"))
-    running = job if job and not job.is_quick() else None
-    _show_controls(running)
+    above = st.container()
     with st.container():
         live = partial(_draw_live, study, view)
         evolution = jobs.watch(job, label="Evolving", live=live) if job else None
+        running = job if job and evolution is None and job.status != "failed" else None
+        with above:
+            _show_controls(running)
         if running:
             return "The GA is searching for better weights. It goes on if you leave this screen."
         if study.is_ready("evolution"):
@@ -87,7 +89,7 @@ def _show_genetic(study: Study, view: WeightsView, weights: dict[str, np.ndarray
                 on_click=_keep,
                 args=[evolution],
             )
-            return f"Stopped. {weighting.run_sentence(evolution)}"
+            return f"Stopped at generation {done:,}. {weighting.run_sentence(evolution)}"
         weights["genetic"] = evolution.weights
         return _show_comparison(study) or weighting.run_sentence(evolution)
 
@@ -102,7 +104,8 @@ def _show_controls(running: jobs.Job[Evolution] | None) -> None:
             limits, own = RANGES[name], controls.setting(name)
             st.number_input(label, *limits, step=step, width=150, disabled=bool(running), **own)
         st.button("Start the GA", key="start-ga", type="primary", disabled=bool(running))
-        st.button("Stop", key="stop-ga", disabled=not running, on_click=running and running.cancel)
+        stop = running.cancel if running else None
+        st.button("Stop", key="stop-ga", disabled=not running, on_click=stop)
     st.caption(
         "The genetic algorithm (GA) breeds a population of weightings, keeping the best of each "
         "generation. The same seed gives the same run."
@@ -121,12 +124,15 @@ def _draw_live(study: Study, view: WeightsView) -> None:
 
 
 def _draw_run(study: Study, evolution: Evolution) -> None:
-    generations = study.settings.generations
     fitness, history = st.columns(2, gap="medium")
-    with fitness, st.container(height=360, border=False):
-        display.chart(fitness_chart(evolution, generations), key="fitness")
-    with history, st.container(height=360, border=False):
-        display.chart(history_chart(evolution, coordinate_names(study), generations), key="history")
+    fitness.container(key="fitness").vega_lite_chart(
+        charts.fitness_rows(evolution), charts.FITNESS_CHART, width="stretch"
+    )
+    history.container(key="history").vega_lite_chart(
+        charts.history_rows(evolution, coordinate_names(study)),
+        charts.HISTORY_CHART,
+        width="stretch",
+    )
     st.caption(
         f"{weighting.run_sentence(evolution)} Fitness is 1 − balanced accuracy on the tuning "
         "folds, so lower is better. The weights stay uniform until something beats them."
@@ -152,11 +158,13 @@ def _show_choice(study: Study, weights: dict[str, np.ndarray]) -> None:
     names = coordinate_names(study)
     picture, side = st.columns([7, 3], gap="medium")
     with picture:
-        display.chart(weights_chart(weights, names), key="weights")
-        some = f" The {MOST_COORDINATES} heaviest of {len(names):,} are drawn."
+        display.chart(charts.weights_chart(weights, names), key="weights")
+        some = f" The {charts.MOST_COORDINATES} heaviest of {len(names):,} are drawn."
         st.caption(
             "A weight is how much one coordinate (likeness to a class, or a pattern of genes) "
-            "counts in the distance between two patients." + some * (len(names) > MOST_COORDINATES)
+            "counts in the distance between two patients."
+            + some
+            * (len(names) > charts.MOST_COORDINATES)
         )
         display.download(lambda: weighting.weights_table(study, weights), "weights", "weights")
     side.radio(

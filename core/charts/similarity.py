@@ -115,7 +115,10 @@ def sweep_chart(sweep: Sweep, rate: int) -> Figure:
         "y": sweep.accuracy[sweep.rates == rate].tolist(),
         "marker": {"symbol": "square-open", "size": 18, "color": ACCENT, "line": {"width": 3}},
     }
-    span = [max(0, sweep.accuracy.min() - _NARROWEST_RANGE), sweep.accuracy.max() + 0.02]
+    span = [
+        max(0, sweep.accuracy.min() - _NARROWEST_RANGE),
+        min(1.008, sweep.accuracy.max() + 0.02),
+    ]
     return figure(
         [line, in_use],
         height=320,

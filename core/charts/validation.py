@@ -62,7 +62,7 @@ def roc_chart(curves: Sequence[Roc], classes: Sequence[str]) -> Figure:
             {
                 "type": "scatter",
                 "mode": "lines+markers",
-                "name": f"{plain(classes[curve.label])} ({curve.area:.2f})",
+                "name": f"{plain(classes[curve.label])} ({curve.area:.3f})",
                 "x": curve.false_positive_rate[some].round(4).tolist(),
                 "y": curve.sensitivity[some].round(4).tolist(),
                 "line": {"color": marker["color"]},

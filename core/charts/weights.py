@@ -1,63 +1,87 @@
-"""Pictures of the genetic algorithm and of the weightings."""
+"""Pictures of the genetic algorithm and of the weightings.
+
+The two live ones are Vega-Lite, which takes new rows in place. Streamlit rebuilds a Plotly figure
+whenever it changes, which leaves it blank for much of a run.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from core.charts.style import ACCENT, NEUTRAL, SEQUENTIAL, TEAL, Figure, axis, figure, plain
 from core.retrieval.weights import Evolution
 from core.validation.tables import WEIGHTING_NAMES
 
-MOST_COORDINATES = 24
-_MOST_COLUMNS = 120
+MOST_COORDINATES = 25
 _BARS = {"uniform": (NEUTRAL, ""), "eigenvalue": (ACCENT, "/"), "genetic": (TEAL, "")}
+_GENERATION = {
+    "field": "Generation",
+    "type": "quantitative",
+    "title": "Generation",
+    "axis": {"tickMinStep": 1, "grid": False},
+    "scale": {"nice": False},
+}
+
+FITNESS_CHART = {
+    "height": 360,
+    "mark": {"type": "line", "tooltip": True},
+    "encoding": {
+        "x": _GENERATION,
+        "y": {
+            "field": "Fitness",
+            "type": "quantitative",
+            "title": "Fitness: tuning error",
+            "axis": {"format": ".2~%"},
+        },
+        "color": {
+            "field": "Line",
+            "scale": {"range": [TEAL, ACCENT]},
+            "legend": {"title": None, "orient": "top"},
+        },
+        "strokeDash": {"field": "Line", "scale": {"range": [[1, 0], [4, 3]]}},
+    },
+}
+HISTORY_CHART = {
+    "height": 360,
+    "mark": {"type": "rect", "tooltip": True},
+    "encoding": {
+        "x": _GENERATION,
+        "x2": {"field": "Until"},
+        "y": {
+            "field": "Coordinate",
+            "type": "nominal",
+            "sort": None,
+            "scale": {"paddingInner": 0.1},
+            "axis": {"title": None, "labelOverlap": False, "labelLimit": 260, "labelFontSize": 11},
+        },
+        "color": {
+            "field": "Weight",
+            "type": "quantitative",
+            "scale": {"range": [colour for _, colour in SEQUENTIAL], "zero": True},
+            "legend": {"format": ".0%", "orient": "right", "gradientThickness": 10},
+        },
+    },
+}
 
 
-def fitness_chart(evolution: Evolution, generations: int) -> Figure:
-    """The axis spans all the planned generations, so a live line grows along it."""
-    traces = [
+def fitness_rows(evolution: Evolution) -> pd.DataFrame:
+    lines = pd.DataFrame({"Best": evolution.best_fitness, "Mean": evolution.mean_fitness})
+    lines = lines.round(5).rename_axis("Generation").reset_index()
+    return lines.melt("Generation", var_name="Line", value_name="Fitness")
+
+
+def history_rows(evolution: Evolution, names: Sequence[str]) -> pd.DataFrame:
+    """The best individual's weights, with a block for each stretch in which they stood still."""
+    weights, shown = evolution.best_weights, _heaviest(evolution.weights)
+    changes = np.flatnonzero(np.r_[True, np.diff(weights, axis=0).any(axis=1)])
+    return pd.DataFrame(
         {
-            "type": "scatter",
-            "mode": "lines",
-            "name": name,
-            "y": fitness.round(5).tolist(),
-            "line": line,
+            "Generation": changes.repeat(len(shown)),
+            "Until": np.r_[changes[1:], len(weights)].repeat(len(shown)),
+            "Coordinate": [names[column] for column in shown] * len(changes),
+            "Weight": weights[np.ix_(changes, shown)].ravel().round(4),
         }
-        for name, fitness, line in (
-            ("Best", evolution.best_fitness, {"color": TEAL, "width": 3, "shape": "hv"}),
-            ("Mean", evolution.mean_fitness, {"color": ACCENT, "width": 1.5, "dash": "dot"}),
-        )
-    ]
-    top = max(0.02, float(evolution.mean_fitness.max())) * 1.05
-    return figure(
-        traces,
-        xaxis=axis("Generation", range=[0, generations]),
-        yaxis=axis("Fitness: tuning error", tickformat=".1%", range=[-top / 50, top]),
-        hovermode="x",
-    )
-
-
-def history_chart(evolution: Evolution, names: Sequence[str], generations: int) -> Figure:
-    """The best individual's weights at each generation."""
-    rows, last = _heaviest(evolution.weights), len(evolution.best_weights) - 1
-    columns = np.unique(np.linspace(0, last, _MOST_COLUMNS).round().astype(int))
-    weights = evolution.best_weights[np.ix_(columns, rows)].T
-    trace = {
-        "type": "heatmap",
-        "x": columns.tolist(),
-        "y": [plain(names[row]) for row in rows],
-        "z": weights.round(4).tolist(),
-        "zmin": 0,
-        "zmax": max(float(weights.max()), 2 / len(names)),
-        "ygap": 1,
-        "colorscale": SEQUENTIAL,
-        "colorbar": {"title": {"text": "Weight"}, "thickness": 10, "tickformat": ".0%"},
-        "hovertemplate": "%{y}<br>Generation %{x}: %{z:.1%}<extra></extra>",
-    }
-    return figure(
-        [trace],
-        xaxis=axis("Generation", range=[0, generations]),
-        yaxis=axis(type="category", autorange="reversed", dtick=1, showgrid=False),
     )
 
 

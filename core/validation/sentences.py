@@ -68,15 +68,15 @@ def baseline_sentence(validation: Validation) -> str:
 def permutation_sentence(result: Permutations) -> str:
     count = len(result.shuffled)
     as_good = round(result.p_value * (count + 1)) - 1
-    if as_good == 0:
-        meaning = "No smaller p is possible with so many shuffles."
-    elif result.p_value > 0.05:
-        meaning = "Chance could explain this accuracy."
-    else:
+    if result.p_value <= 0.05:
         meaning = "Chance is unlikely to explain this accuracy."
+    elif as_good == 0:
+        meaning = "That is too few shuffles to rule out chance."
+    else:
+        meaning = "Chance could explain this accuracy."
     return (
         f"p = {result.p_value:.2g}: {as_good:,} of {counted(count, 'shuffle')} did as well as the "
-        f"true labels ({result.observed:.1%}). {meaning}"
+        f"true labels ({result.observed:.1%} in the first repeat). {meaning}"
     )
 
 

@@ -4,6 +4,7 @@ Shares are percentages to one decimal, and a figure that cannot be measured is m
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -82,37 +83,44 @@ def predictive_table(
 def stage_table(validation: Validation) -> pd.DataFrame:
     """Each stage is paired with the one above it."""
     return pd.DataFrame(
-        {"Stage": method.name + " (in use)" * method.is_in_use} | _paired(method, "Change")
-        for method in validation.stages
+        {"Stage": method.name + " (in use)" * method.is_in_use}
+        | _paired(method, "Change", before.confusion)
+        for before, method in pairwise([validation.stages[0], *validation.stages])
     )
 
 
 def baseline_table(validation: Validation) -> pd.DataFrame:
     """Each baseline is paired with the retrieval in use."""
     return pd.DataFrame(
-        {"Baseline": method.name} | _paired(method, "Against retrieval")
+        {"Baseline": method.name}
+        | _paired(method, "Against retrieval", validation.retrieval.confusion)
         for method in validation.baselines
     )
 
 
 def weighting_table(results: Sequence[WeightingResult]) -> pd.DataFrame:
     """Each weighting is paired with uniform weights."""
+    uniform = results[0].held_out
     return pd.DataFrame(
         {
             "Weighting": WEIGHTING_NAMES[result.weighting],
             "While tuning (%)": _percent(result.tuning_accuracy),
         }
-        | (_paired(result.held_out, "Against uniform") if result.held_out else {})
+        | (
+            _paired(result.held_out, "Against uniform", uniform.confusion)
+            if result.held_out and uniform
+            else {}
+        )
         for result in results
     )
 
 
-def _paired(method: Method, difference: str) -> dict[str, float]:
-    test = method.test
+def _paired(method: Method, difference: str, other: Confusion) -> dict[str, float]:
+    test, lead = method.test, method.confusion.balanced_accuracy - other.balanced_accuracy
     return {
         "Held-out balanced accuracy (%)": _percent(method.confusion.balanced_accuracy),
         "Paper's average accuracy (%)": _percent(method.confusion.average_accuracy),
-        f"{difference} (points)": _percent(test.difference) if test else np.nan,
+        f"{difference} (points)": _percent(lead) if test else np.nan,
         "Paired p": float(f"{test.p_value:.2g}") if test else np.nan,
         "Corrected p": float(f"{test.corrected_p_value:.2g}") if test else np.nan,
     }

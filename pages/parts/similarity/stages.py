@@ -16,34 +16,33 @@ _AUTOMATIC = -1
 def show_genes(study: Study) -> None:
     embedding = study.space().embedding
     st.markdown(similarity.selection_sentence(study))
-    genes, rounds = st.columns([3, 2], gap="medium")
-    with genes:
-        survival = st.column_config.ProgressColumn(min_value=0, max_value=100, format="%d%%")
-        display.table(
-            similarity.gene_table(study),
-            key="chosen-genes",
-            file_name="chosen-genes",
-            column_config={
-                "Importance": st.column_config.NumberColumn(format="%.4f"),
-                "Survives (% of folds)": survival,
-            },
-        )
-        st.caption(
-            "Importance is the accuracy the forest loses when a gene's values are shuffled. A gene "
-            "that survives in few folds owes its place to a few patients."
-        )
+    survival = st.column_config.ProgressColumn(min_value=0, max_value=100, format="%d%%")
+    display.table(
+        similarity.gene_table(study),
+        key="chosen-genes",
+        file_name="chosen-genes",
+        height=min(320, 38 + 35 * len(embedding.selection.genes)),
+        column_config={
+            "Importance": st.column_config.NumberColumn(format="%.4f"),
+            "Survives (% of folds)": survival,
+        },
+    )
+    axes = (
+        " The class axes, which measure likeness to each class, add each class's own markers: "
+        f"{len(embedding.genes):,} genes in all."
+    )
+    st.caption(
+        "Importance is the accuracy the forest loses when a gene's values are shuffled. A gene "
+        "that survives in few folds owes its place to a few patients." + axes * bool(embedding.axes)
+    )
+    rounds, meaning = st.columns(2, gap="medium")
     with rounds:
         display.table(similarity.rounds_table(study), key="rounds", file_name="birf-rounds")
-        st.caption(
-            "BIRF, the balanced iterative random forest, drops unimportant genes round by round. "
-            "Out-of-bag error is each tree's error on the patients it did not draw. After any "
-            "selection it is optimistic, because those patients helped to choose the genes."
-        )
-        if embedding.axes:
-            st.caption(
-                "The class axes, which measure likeness to each class, add that class's own "
-                f"markers: {len(embedding.genes):,} genes in all."
-            )
+    meaning.caption(
+        "BIRF, the balanced iterative random forest, drops unimportant genes round by round. "
+        "Out-of-bag error is each tree's error on the patients it did not draw. After any "
+        "selection it is optimistic, because those patients helped to choose the genes."
+    )
 
 
 def show_embedding(study: Study) -> None:

@@ -1,6 +1,7 @@
 """One set of held-out scores, whether from cross-validation or from another cohort."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -27,12 +28,14 @@ class ScoresView:
 
 
 def figures_table(rows: pd.DataFrame, key: str) -> None:
-    one_decimal = st.column_config.NumberColumn(format="%.1f")
-    formats = {
-        name: one_decimal
-        for name in rows.select_dtypes(float)
-        if name.endswith(("(%)", "(points)")) and name != "Prevalence (%)"
-    }
+    def column(name: str) -> Any:
+        if name.endswith(" p"):
+            return st.column_config.NumberColumn(format="%.2g")
+        if rows[name].dtype == float and name.endswith(("(%)", "(points)")):
+            return st.column_config.NumberColumn(format="%.2f" if "Prevalence" in name else "%.1f")
+        return st.column_config.Column(alignment="right")
+
+    formats = {name: column(name) for name in rows.columns[1:]}
     display.table(rows, key=key, file_name=key, column_config=formats, placeholder="–")
 
 
@@ -53,7 +56,7 @@ def show(result: Validation | ExternalScores, key: str) -> None:
     figures_table(tables.accuracy_table(result), f"{key}-accuracy")
     st.caption(
         "The retrieval paper's average accuracy is the mean of sensitivity and specificity over "
-        "classes. With three classes or more it runs above balanced accuracy."
+        "classes. With three classes or more it usually runs above balanced accuracy."
     )
 
 
