@@ -10,6 +10,8 @@ import numpy as np
 from core.cohort import Cohort
 from core.errors import InputError
 from core.files import names
+from core.files.labels import MOST_CLASSES
+from core.files.numbers import is_number
 from core.files.options import ReadOptions, ask, counted, listing, quoted
 from core.files.positional import LabelList, is_cls, pair_by_position, read_cls
 from core.files.records import Records, Rows, as_records, find_key, open_lines, read_rows
@@ -127,10 +129,9 @@ def _join(joined: _Joined, records: Records, options: ReadOptions) -> bool:
         cells = records.columns[heading]
         title = "class" if alone and not records.has_header else heading
         title = joined.add(records.name, title, [cells[rows[i]] if i else "" for i in ids])
-        if alone and not names.is_named(title, f"{names.ID_HEADING}|split|batch"):
-            used = [cell for cell in joined.clinical[title] if cell]
-            if len(set(used)) <= max(3, len(used) / 2) and joined.label_column is None:
-                joined.label_column = title
+        unfit = names.is_named(title, f"{names.ID_HEADING}|split|batch")
+        if alone and not unfit and _could_be_classes(cells):
+            joined.label_column = joined.label_column or title
     absent = [sample for sample, i in zip(joined.samples, ids, strict=True) if not i]
     if absent:
         amount = counted(len(absent), "sample")
@@ -138,6 +139,12 @@ def _join(joined: _Joined, records: Records, options: ReadOptions) -> bool:
     if unused := len(set(values) - {""}) - len(rows):
         joined.notes.append(f"Ignored {counted(unused, 'other ID')} in {records.name}.")
     return True
+
+
+def _could_be_classes(cells: list[str]) -> bool:
+    used = list(filter(None, cells))
+    most = len(used) / 2 if all(map(is_number, used)) else len(used) - 1
+    return len(set(used)) <= max(3, min(most, MOST_CLASSES))
 
 
 def _find_patient_key(

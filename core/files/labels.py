@@ -21,7 +21,7 @@ _NO_LABEL = frozenset(
 )
 _DOUBTFUL = frozenset({"n/a", "none", "unknown", "missing", "not available", "unlabelled"})
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
-_MOST_CLASSES = 50
+MOST_CLASSES = 50
 _TOO_SMALL = 2
 
 
@@ -104,7 +104,7 @@ def _only_candidate(
         keys = ["" if key in absent else key for key in keys]
         sizes = Counter(filter(None, keys))
         is_label = names.is_named(heading, names.LABEL_HEADING)
-        most = _MOST_CLASSES if is_label else min(_MOST_CLASSES, sizes.total() / 2)
+        most = MOST_CLASSES if is_label else min(MOST_CLASSES, sizes.total() / 2)
         if 2 - is_label <= len(sizes) <= most and not names.is_named(
             heading, names.NEVER_THE_LABEL
         ):

@@ -79,6 +79,9 @@ def plain_layout(lines: Lines, dialect: Dialect, has_header: str | None, hints: 
     body = [row for row in rows if len(row) == width]
     top, found = _find_header(rows, body, hints)
     header = _aligned(rows[top], body) if found else []
+    above = rows[:top]
+    if found and above and _names_samples_over_measures(above[-1], header):
+        header = [header[0], *above.pop()[1:]]
     if len(remark) == width > 1 and filled(remark) >= max(2, width - 1):
         only_labels = _is_clinical_row(rows[top], width) and len(set(rows[top])) < width
         if not found or (only_labels and not names.is_named(rows[top][0], names.ID_HEADING)):
@@ -90,12 +93,23 @@ def plain_layout(lines: Lines, dialect: Dialect, has_header: str | None, hints: 
     layout = Layout(lines, dialect, header or [""] * width, has_header=bool(header))
     lines.skip(places[top] + found)
 
-    above = [row for row in rows[:top] if not (width > _NARROW and _is_clinical_row(row, width))]
-    lines.push(*(join_cells(row, dialect.delimiter) for row in rows[:top] if row not in above))
+    clinical = [row for row in above if width > _NARROW and _is_clinical_row(row, width)]
+    lines.push(*(join_cells(row, dialect.delimiter) for row in clinical))
+    above = [row for row in above if row not in clinical]
     if above:
         title = quoted(next(filter(None, above[0]), ""))
         layout.notes.append(f"Skipped {counted(len(above), 'line')} above the table: {title}.")
     return layout
+
+
+def _names_samples_over_measures(upper: list[str], lower: list[str]) -> bool:
+    """TCGA's Firehose files name the samples in one row and say what was measured in the next."""
+    return (
+        len(upper) == len(lower) > len(set(lower[1:])) == 1
+        and all(upper)
+        and names.is_named(lower[1], names.MEASURE)
+        and (len(upper) > 2 or names.is_named(upper[0], names.ID_HEADING))
+    )
 
 
 def _is_clinical_row(row: list[str], width: int) -> bool:
@@ -178,7 +192,11 @@ def _is_numeric_header(
     if max(names.Names(cells).among(ids).mean() for ids in (hints.genes, hints.samples)) > 0.8:
         # Counts can pass for Entrez IDs, but then the row starts with a gene.
         return is_number(row[0]) or not names.Names(row[:1]).among(hints.genes)[0]
-    if len(cells) < 3 or max(map(len, cells)) > 18:
+    if (
+        len(cells) < 3
+        or (is_number(row[0]) and not row[0].isdecimal())
+        or max(map(len, cells)) > 18
+    ):
         return False
     counts_up = all(
         int(cell) - i == int(cells[0]) - numeric[0] for i, cell in zip(numeric, cells, strict=False)

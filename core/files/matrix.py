@@ -182,7 +182,7 @@ def _choose_measure(
     """STAR, GDC, Salmon and RSEM files hold several measures of one sample."""
     positions = samples.kept.tolist()
     measures = [samples.names[position] for position in positions]
-    if not 0 < len(measures) < 20:
+    if not 0 < len(set(measures)) == len(measures) < 20:
         return
     named = names.find_name(options.value_column, measures) if options.value_column else None
     if named is None and not all(names.is_named(name, names.MEASURE) for name in measures):
@@ -209,7 +209,7 @@ def _check_cells(grid: Grid, rows: Axis, columns: Axis) -> None:
     if not len(wrong):
         return
     row, column = int(table.word_rows[wrong[0]]), int(table.word_columns[wrong[0]])
-    more = f", nor are {len(wrong) - 1:,} more cells" if len(wrong) > 1 else ""
+    more = f" (the first of {len(wrong):,} such cells)" if len(wrong) > 1 else ""
     name = f" ({quoted(rows.names[row])})" if rows.names[row] else ""
     raise InputError(
         f"{table.name}, line {table.lines[row]:,}{name}, column {quoted(grid.heading(column))}: "

@@ -21,7 +21,8 @@ PATIENT_HEADING = rf"(bcr )?(patients?|subject|donor|case|participant|individual
 SYMBOL_HEADING = r"((hugo|hgnc|mgi|gene|official) ?)*symbols?|(external )?gene ?names?|hugo|hgnc"
 PROBE_HEADING = (
     rf"(genes?|probes?|probe ?sets?|features?|transcript|target|tracking|protein|ilmn){_ID}*"
-    rf"|(ensembl|entrez)( ?gene)?{_ID}?|id ref|accession|composite element ref|hybridization ref"
+    rf"|(ensembl|entrez)( ?gene)?{_ID}?|id ref|accession|composite element ref"
+    r"|hybridization ref"
 )
 ANY_ID_HEADING = r"id|ids|name|identifier|index|row ?names?|unnamed 0|x|no|nr|row|uid"
 ID_HEADING = f"{SAMPLE_HEADING}|{PATIENT_HEADING}|{SYMBOL_HEADING}|{PROBE_HEADING}|{ANY_ID_HEADING}"
@@ -90,7 +91,7 @@ EXCEL_DATE = (
 )
 
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
-_GUARDED = re.compile(r"'+[-=+@]")
+_GUARDED = re.compile(r"""'('*[-=+@].*)|="([^"]*)\"""")
 
 
 def in_words(name: str) -> str:
@@ -159,8 +160,13 @@ class Names:
 
 
 def unguarded(names: list[str]) -> list[str]:
-    """Remove the apostrophe that kept a spreadsheet from running a name as a formula."""
-    return [name[1:] if name[:1] == "'" and _GUARDED.match(name) else name for name in names]
+    """Remove what kept a spreadsheet from changing a name, as in '=A1 and ="01005"."""
+    return [
+        guarded[1] or guarded[2]
+        if name[:1] in "'=" and (guarded := _GUARDED.fullmatch(name))
+        else name
+        for name in names
+    ]
 
 
 def find_name(wanted: str, names: Sequence[str]) -> int | None:

@@ -108,6 +108,7 @@ def _gene_id_column(grid: Grid, columns: dict[int, list[str]], hints: Hints) -> 
         column: cells
         for column, cells in columns.items()
         if grid.is_text[column]
+        or names.is_named(header[column], names.PROBE_HEADING)
         or (grid.table.width > 1 and sum(map(str.isdecimal, cells)) > len(cells) / 2)
     }
     if len(columns) > 1 and hints.genes:

@@ -6,6 +6,7 @@ them. Here a block of lines becomes one long Arrow array of cells, whatever the 
 
 from __future__ import annotations
 
+import mmap
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -69,8 +70,7 @@ class Table:
             block = _parse_block(text, self.name, delimiter, mark, verbatim)
             # Call and annotation columns may be dropped later, which can halve the cells.
             precision = value_type(self.n_rows * self.width * 2 // 5)
-            with np.errstate(over="ignore"):
-                block.numbers = block.numbers.astype(precision)
+            block.numbers = _releasable(block.numbers, precision)
             return block
 
         for block in in_parallel(parse, lines.rest() if lines.head() else [b"\n"]):
@@ -144,6 +144,16 @@ class Table:
             return n_infinite
 
         return values, sum(in_parallel(copy, range(len(self._numbers))))
+
+
+def _releasable(numbers: np.ndarray, precision: type) -> np.ndarray:
+    """A copy in memory that goes back to the system when freed, as small arrays' does not."""
+    size = max(1, numbers.size * np.dtype(precision).itemsize)
+    memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+    copy: np.ndarray = np.frombuffer(memory, dtype=precision, count=numbers.size)
+    with np.errstate(over="ignore"):
+        copy[:] = numbers.ravel()
+    return copy.reshape(numbers.shape)
 
 
 def _as_slice(ascending: np.ndarray) -> slice | np.ndarray:

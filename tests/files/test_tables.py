@@ -51,7 +51,7 @@ def test_numeric_labels_are_not_a_gene(read):
 
 
 def test_numeric_ids_stay_text_on_both_axes(read):
-    cohort = read("sample,7157,672,class\n01005,1,2,A\n01010,3,4,B")
+    cohort = read('sample,7157,672,class\n01005,1,2,A\n="01010",3,4,B')
     assert (cohort.samples, cohort.genes) == (("01005", "01010"), ("7157", "672"))
 
 
@@ -76,6 +76,14 @@ def test_totals_and_repeated_headers_are_set_aside(read):
 def test_gene_without_a_symbol_takes_its_entrez_id(read):
     cohort = read("Hugo_Symbol\tEntrez_Gene_Id\ta\tb\nTP53\t7157\t1\t2\n\t10357\t3\t4")
     assert cohort.genes == ("TP53", "10357")
+
+
+@pytest.mark.parametrize("samples", [("a",), ("a", "b"), ("a", "b", "c", "d")])
+def test_row_of_measures_under_the_sample_names_is_not_the_header(samples, read):
+    rows = [["Hybridization REF", *samples]]
+    rows += [[name, *[cell] * len(samples)] for name, cell in [("gene_id", "Signal"), ("MYC", "1")]]
+    cohort = read("\n".join(map("\t".join, rows)))
+    assert (cohort.samples, cohort.genes) == (samples, ("MYC",))
 
 
 def test_stray_quotes_do_not_swallow_rows(read):
