@@ -120,8 +120,10 @@ def gather_cases(
 ) -> CaseBase:
     if edits.retained is None:
         return CaseBase(records, fitted, space.layout.coordinates, groups)
-    added = CaseValues.of(space, edits.retained.values)
-    coordinates = space.place(edits.retained.values)[:, : space.layout.coordinates.shape[1]]
+    # Again, since the normalisation may have been changed or refitted after they were retained.
+    retained = space.preparation.normalise(edits.retained.values)
+    added = CaseValues.of(space, retained)
+    coordinates = space.place(retained)[:, : space.layout.coordinates.shape[1]]
     return CaseBase(
         records,
         CaseValues(
