@@ -1,7 +1,28 @@
-"""The Studies screen."""
+"""The Studies screen: saving and opening studies, and looking after the case base."""
 
 import streamlit as st
 
+from pages.parts import controls, display
+from pages.parts.state import current
+from pages.parts.studies import cases, library, refitting, save
+from pages.parts.studies.view import SAVED, Studies, show_outcome
+
+_PARTS = {
+    SAVED: library.show,
+    "Cases": cases.show,
+    "Refit": refitting.show,
+    "History": cases.show_history,
+}
+
 
 def show() -> None:
-    st.title("Studies")
+    state = current()
+    view = state.view(Studies)
+    display.heading("Studies", "Is my work saved, and which cases does it hold?")
+    save.show(state, view)
+    with st.container():
+        show_outcome(state, view)
+    label, tab = controls.tabs(view, "tab", list(_PARTS))
+    with tab:
+        _PARTS[label](state, view)
+    display.next_step("patient", "assess a patient with this study")

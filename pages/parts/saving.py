@@ -1,26 +1,34 @@
-"""Whether the open study holds work that would be lost if another were opened."""
+"""How the open study stands to its file."""
 
 from dataclasses import dataclass
 
+from core.files.store import Origin
+from core.files.store_merge import changes_since
 from core.study import Study
 from pages.parts.state import State
 
 
 @dataclass
 class Saving:
-    """`kept` is the study as it last stood in a file."""
+    """`origin` is its place among the saved studies, and `upload` a file it was opened from."""
 
-    kept: Study | None = None
+    origin: Origin | None = None
+    upload: Study | None = None
+
+
+def count_unsaved_changes(state: State) -> int:
+    """Changes to the cases that no file holds. Settings and cohorts are soon made again."""
+    saving, study = state.view(Saving), state.study
+    kept = saving.origin.study if saving.origin else saving.upload
+    return len(changes_since(kept, study) if kept else study.edits.history)
 
 
 def has_unsaved_changes(state: State) -> bool:
-    """An example counts only once its cases have been changed: settings alone are soon redone."""
-    study, kept = state.study, state.view(Saving).kept
-    if kept is None:
-        return state.example is None or bool(study.edits.history)
-    return not (
-        study.cohort is kept.cohort
-        and study.test is kept.test
-        and study.edits is kept.edits
-        and study.settings == kept.settings
-    )
+    return count_unsaved_changes(state) > 0
+
+
+def is_saved(state: State) -> bool:
+    """Whether the saved study is the open one in its cases and its settings alike."""
+    origin = state.view(Saving).origin
+    is_same = origin is not None and origin.study.settings == state.study.settings
+    return is_same and not has_unsaved_changes(state)
