@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -48,12 +49,19 @@ class Groups:
         ]
 
 
+class Tally(NamedTuple):
+    """One group's figure in words, and as a share where it is one."""
+
+    text: str
+    share: float | None = None
+
+
 @dataclass(frozen=True)
 class Outcome:
-    """Each row is what is counted, then its figure among the similar and in the cohort."""
+    """Each row is what is counted, then its tally among the similar and in the cohort."""
 
     column: str
-    rows: tuple[tuple[str, str, str], ...]
+    rows: tuple[tuple[str, Tally, Tally], ...]
 
 
 def outcome_columns(study: Study) -> list[str]:
@@ -87,11 +95,11 @@ def caution(study: Study, assessment: Assessment) -> str:
     return doubt * (assessment.call is None) + _CAUTION
 
 
-def summarise(column: Column, groups: Groups, most_values: int = 8) -> Outcome:
+def summarise(column: Column, groups: Groups, most_values: int = 6) -> Outcome:
     """Shares are of the patients who have a value. The rarest values are counted together."""
     cases = groups.once_each(column)
     if column.numbers is not None and column.is_measurement:
-        similar, cohort = (_median(column.numbers[some]) for some in cases)
+        similar, cohort = (Tally(_median(column.numbers[some])) for some in cases)
         return Outcome(column.name, (("median (quartiles)", similar, cohort),))
     near, everyone = (Counter(column.values[some].tolist()) for some in cases)
     levels = sorted(column.levels, key=lambda level: -near[level])
@@ -101,18 +109,25 @@ def summarise(column: Column, groups: Groups, most_values: int = 8) -> Outcome:
         parts.append((f"{len(rest)} other values", rest))
     rows = [(name, _count(near, some), _count(everyone, some)) for name, some in parts]
     if everyone[NOT_RECORDED]:
-        rows.append(("not recorded", f"{near[NOT_RECORDED]:,}", f"{everyone[NOT_RECORDED]:,}"))
+        similar, cohort = (Tally(f"{counts[NOT_RECORDED]:,}") for counts in (near, everyone))
+        rows.append(("not recorded", similar, cohort))
     return Outcome(column.name, tuple(rows))
 
 
 def outcome_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:
-    rows = [(outcome.column, *row) for outcome in outcomes for row in outcome.rows]
+    rows = [
+        (one.column, value, similar.text, cohort.text)
+        for one in outcomes
+        for value, similar, cohort in one.rows
+    ]
     return pd.DataFrame(rows, columns=["Column", "Value", *GROUP_NAMES])
 
 
-def _count(counts: Counter[str], levels: Sequence[str]) -> str:
+def _count(counts: Counter[str], levels: Sequence[str]) -> Tally:
     count, total = sum(counts[level] for level in levels), counts.total() - counts[NOT_RECORDED]
-    return f"{count:,} of {total:,} ({share_text(count / total)})" if total else "none recorded"
+    if not total:
+        return Tally("none recorded")
+    return Tally(f"{count:,} of {total:,} ({share_text(count / total)})", count / total)
 
 
 def _median(numbers: np.ndarray) -> str:

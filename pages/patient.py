@@ -30,7 +30,6 @@ def show() -> None:
             upload.offer_example(study)
     with st.container():
         upload.read_files(study, view)
-        retain.confirm_retained(view)
     row = choices.container(horizontal=True, key="patient-choices")
     with row:
         chooser.choose_patient(study, view)

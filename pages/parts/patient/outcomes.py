@@ -8,7 +8,7 @@ from core.outcomes import Groups, caution, outcome_table, summarise
 from core.survival import likely_events, risk_table, status_columns, survival, time_columns
 from pages.parts import display, jobs, screens
 from pages.parts.controls import mirror
-from pages.parts.patient import narrowing
+from pages.parts.patient import bars, narrowing
 from pages.parts.patient.view import Subject
 from pages.parts.text import md
 
@@ -35,14 +35,9 @@ def show(subject: Subject) -> None:
         **mirror("patient-outcomes", subject.outcomes, lambda own: setattr(view, "outcomes", own)),
     )
     if subject.outcomes:
-        table = outcome_table([summarise(columns[name], groups) for name in subject.outcomes])
-        display.table(
-            table,
-            key="patient-outcome-table",
-            file_name="outcomes",
-            height="content",
-            row_height=30,
-        )
+        outcomes = [summarise(columns[name], groups) for name in subject.outcomes]
+        st.html(bars.outcome_cards(outcomes))
+        display.download(lambda: outcome_table(outcomes), "patient-outcomes", "outcomes")
     st.markdown("#### Survival")
     if time_columns(study) and status_columns(study):
         _choose_endpoint(subject)

@@ -10,26 +10,18 @@ from core.errors import InputError
 from core.outcomes import columns_to_record
 from pages.parts import failures, screens
 from pages.parts.controls import mirror
-from pages.parts.patient.view import MEMBER, Draft, Patient, Subject
+from pages.parts.patient.view import HELD_OUT, MEMBER, UNLABELLED, Draft, Patient, Subject
 from pages.parts.state import current
 from pages.parts.text import md
 
 _MOST_SUGGESTIONS, _MOST_FIELDS = 30, 30
 
 
-def confirm_retained(view: Patient) -> None:
-    if view.retained:
-        st.success(
-            f"**{md(view.retained)}** is now a case, and can be retrieved at once. It is not on "
-            "disk until you save the study.",
-            icon=":material/check_circle:",
-        )
-        _link_to_studies("Save it on the Studies screen")
-
-
 def show(subject: Subject) -> None:
     patient, view = subject.assessment, subject.view
-    if view.source == MEMBER or patient.same_as:
+    if view.retained:
+        _confirm(view)
+    elif view.source == MEMBER or patient.same_as:
         case = patient.sample if view.source == MEMBER else patient.same_as[0]
         st.info(f"This patient is already a case, as **{md(case)}**.")
         _link_to_studies("Correct or remove a case on the Studies screen")
@@ -40,6 +32,19 @@ def show(subject: Subject) -> None:
             label = patient.known_label or None
             view.draft = Draft(patient.sample, label, dict(patient.clinical))
         _form(subject, view.draft)
+
+
+def _confirm(view: Patient) -> None:
+    """A held-out patient leaves that list once retained, so the screen may show the next."""
+    st.success(
+        f"**{md(view.retained)}** is now a case, and can be retrieved at once. It is not on disk "
+        "until you save the study.",
+        icon=":material/check_circle:",
+    )
+    _link_to_studies("Save it on the Studies screen")
+    if view.source in (HELD_OUT, UNLABELLED):
+        label = f"Go on with {md(view.sample)}"
+        st.button(label, key="retain-next", on_click=view.turn_to, args=[view.sample])
 
 
 def _link_to_studies(label: str) -> None:

@@ -8,7 +8,6 @@ from core.assessing import neighbours_among
 from core.assessment import Neighbour
 from core.charts.patient import likeness_chart, neighbour_heat_map, neighbour_title, patient_map
 from core.explanation import explain
-from core.files import csv_bytes
 from pages.parts import display
 from pages.parts.controls import mirror
 from pages.parts.patient import narrowing
@@ -97,15 +96,11 @@ def _likeness(subject: Subject, neighbours: tuple[Neighbour, ...], chosen: Neigh
         "Genes bring the two together when they matter to the model and are unusual, the same "
         "way, in both. Each percentage is a gene's part of the squared distance between them."
     )
-    st.download_button(
+    display.download(
+        lambda: evidence.gene_table(study, patient, explanation),
+        "patient-genes",
+        f"genes-{patient.sample}-{chosen.sample}",
         f"Download all {len(explanation.genes):,} genes",
-        lambda: csv_bytes(evidence.gene_table(study, patient, explanation)),
-        "gene-contributions.csv",
-        "text/csv",
-        key="patient-genes-download",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
     )
 
 

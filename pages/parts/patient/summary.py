@@ -1,7 +1,5 @@
 """The headline: the call or why there is none, how far to trust it, and the report."""
 
-from html import escape
-
 import streamlit as st
 
 from core import evidence
@@ -11,6 +9,7 @@ from core.headline import headline
 from core.report import patient_report
 from core.worklist import contradiction
 from pages.parts import controls, display
+from pages.parts.patient import bars
 from pages.parts.patient.view import MEMBER, Subject
 from pages.parts.text import md
 
@@ -29,7 +28,7 @@ def show(subject: Subject) -> None:
         st.caption(f"{md(words.track_record)}\n\n{md(_circumstances(subject))}")
         _offer_report(subject)
     if patient.neighbours:
-        classes.html(_class_table(subject))
+        classes.html(bars.class_table(evidence.class_rows(study, patient, _CLASSES_SHOWN)))
         meaning = evidence.probability_meaning(patient), evidence.synthetic_sentence(patient)
         classes.caption(" ".join(meaning))
     for flag in filter(None, (*patient.notes, contradiction(patient))):
@@ -44,18 +43,6 @@ def _circumstances(subject: Subject) -> str:
     if patient.known_label:
         sentences.append(f"Class on record: {patient.known_label}.")
     return " ".join(sentences)
-
-
-def _class_table(subject: Subject) -> str:
-    rows = "".join(
-        f'<tr><th scope="row">{escape(name)}</th><td><span><i style="width: {probability:.1%}">'
-        f"</i></span></td><td>{escape(chance)}</td><td>{escape(vote)}</td></tr>"
-        for name, probability, chance, vote in evidence.class_rows(
-            subject.study, subject.assessment, _CLASSES_SHOWN
-        )
-    )
-    head = '<tr><th>Class</th><th colspan="2">Probability</th><th>Vote</th></tr>'
-    return f'<table class="classes"><thead>{head}</thead><tbody>{rows}</tbody></table>'
 
 
 def _offer_report(subject: Subject) -> None:

@@ -7,10 +7,10 @@ import streamlit as st
 
 from core.cohort import Cohort
 from core.errors import AmbiguousInputError, InputError
-from core.files import Source, csv_bytes, read_patients, safe_file_name
+from core.files import Source, read_patients
 from core.progress import Progress
 from core.study import Study
-from pages.parts import controls, failures, jobs
+from pages.parts import controls, display, failures, jobs
 from pages.parts.patient.view import SIMILAR, UPLOADED, WORKLIST, Patient, Upload
 from pages.parts.text import md
 
@@ -34,20 +34,11 @@ def offer_example(study: Study) -> None:
     """A held-out sample if there is one, and otherwise one of the cohort's, without its class."""
     cohort = study.test or study.unlabelled or study.cohort
 
-    def example() -> bytes:
+    def example() -> pd.DataFrame:
         genes = pd.Index(cohort.genes, name="gene")
-        return csv_bytes(pd.DataFrame({cohort.samples[0]: cohort.values[0]}, genes))
+        return pd.DataFrame({cohort.samples[0]: cohort.values[0]}, genes)
 
-    st.download_button(
-        "Example patient file",
-        example,
-        f"{safe_file_name(f'patient-{cohort.samples[0]}')}.csv",
-        "text/csv",
-        key="patient-example",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
+    display.download(example, "patient-example", "example-patient", "Example patient file")
 
 
 def read_files(study: Study, view: Patient) -> None:

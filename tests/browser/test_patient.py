@@ -1,0 +1,108 @@
+import re
+from dataclasses import replace
+
+import pytest
+
+from core.assessing import assess
+from core.examples import example_patient_files
+from core.filters import OneOf
+from core.report import patient_report, rule_sheet
+from core.survival import Endpoint
+from tests.patient.cohorts import make_study, odd_cohort, usual_study
+
+LONG = " WIDE WORDS" * 12
+
+
+def open_tab(tab, name):
+    tab.page.get_by_role("tab", name=name).click()
+    return tab.settle()
+
+
+def compared_with(tab):
+    return tab.widget("patient-likeness").locator(".legendtext").first.text_content()
+
+
+def test_a_click_in_the_table_or_on_the_map_chooses_whom_to_compare(new_tab, server):
+    tab = new_tab(server, viewport={"width": 1366, "height": 2000}).open("patient")
+    assert "by a model fitted without this patient" in tab.text
+    _, table = tab.download("patient-neighbours-download")
+    listed = [line.split(",")[1] for line in table.decode().splitlines()[1:]]
+    assert compared_with(tab) == listed[0]
+    grid = tab.widget("patient-neighbours").bounding_box()
+    tab.page.mouse.click(grid["x"] + 300, grid["y"] + 36 + 2.5 * 32, delay=50)
+    assert compared_with(tab.settle()) == listed[2]
+    ring = tab.widget("patient-map").locator(".scatterlayer .trace").nth(-2).locator(".point").last
+    ring.hover(force=True)
+    ring.click(force=True, delay=50)
+    assert compared_with(tab.settle()) == listed[-1]
+    tab.assert_no_error()
+
+
+def test_an_upload_is_assessed_and_reported_and_a_bad_one_changes_nothing(new_tab, server):
+    tab = new_tab(server).open("patient")
+    _, example = tab.download("patient-example-download")
+    header, values = example.split(b"\n", 1)
+    tab.upload("patient-files", {"new.csv": b"gene,<b>$x$\n" + values})
+    assert "<b>$x$ is most likely ALL" in tab.text
+    twin = header.decode().strip().split(",")[1]
+    assert f"same sample as previous patient {twin}" in tab.text
+    tab.upload("patient-files", {"empty.csv": b"\n"})
+    assert "empty.csv" in tab.errors[0]
+    assert "<b>$x$ is most likely ALL" in tab.text
+    name, report = tab.download("patient-report")
+    assert name.endswith(".html")
+    assert "&lt;b&gt;$x$ is most likely ALL" in report.decode()
+    assert twin not in report.decode()
+
+
+def test_a_patient_from_another_platform_gets_no_call(new_tab, server):
+    tab = new_tab(server).open("patient")
+    tab.upload("patient-files", dict([example_patient_files("khan").popitem()]))
+    assert "No call for" in tab.text
+    assert "gene IDs look to be of another kind" in tab.text
+    assert "cannot become a case" in open_tab(tab, "Confirm and retain").text
+
+
+def usual_reports():
+    study = usual_study()
+    yield patient_report(study, assess(study, study.test)[0])
+    yield rule_sheet(study, study.rule_book().selected(1)[:1])
+
+
+def fullest_reports():
+    """Long names everywhere, many classes, and every reason and note at once."""
+    for n_classes in (10, 50):
+        classes = tuple(f"{code}{LONG}" for code in range(n_classes))
+        cohort = odd_cohort(150, LONG, classes=classes, n_genes=200, shift=6)
+        study = make_study(cohort, k=15, smote=100)
+        [patient] = assess(study, cohort.take([0]))
+        reasons = tuple(f"{start}{LONG * 3}" for start in "abc")
+        patient = replace(patient, call=None, reasons=reasons, notes=(*patient.notes, LONG * 3))
+        column = next(iter(cohort.clinical))
+        values = tuple(set(cohort.clinical[column]))
+        for endpoint in (None, Endpoint("months", column, values[:2])):
+            for show_ids in (True, False):
+                yield patient_report(
+                    study,
+                    patient,
+                    show_ids=show_ids,
+                    filters=[OneOf(column, values)],
+                    endpoint=endpoint,
+                )
+        yield rule_sheet(study, study.rule_book().selected(0.7))
+
+
+@pytest.mark.parametrize("reports", [usual_reports, fullest_reports])
+def test_reports_make_no_request_and_print_on_two_a4_pages(chromium, tmp_path, reports):
+    with chromium.new_context(offline=True, java_script_enabled=False) as context:
+        page, requests = context.new_page(), []
+        page.on("request", lambda request: requests.append(request.url))
+        for number, report in enumerate(reports()):
+            path = tmp_path / f"{number}.html"
+            path.write_text(report, encoding="utf-8")
+            page.goto(path.as_uri())
+            pdf = page.pdf(prefer_css_page_size=True)
+            sizes = re.findall(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)\]", pdf)
+            assert [(round(float(w)), round(float(h))) for w, h in sizes] == [(595, 842)] * 2, path
+            assert requests.pop() == path.as_uri()
+            assert requests == []

@@ -1,0 +1,141 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.assessing import assess
+from core.clinical_columns import read_column
+from core.errors import InputError
+from core.files import Source, read_cohort
+from core.outcomes import Groups, caution, outcome_table, summarise
+from core.survival import Endpoint, likely_events, risk_table, survival
+from tests.patient.cohorts import make_cohort, make_study
+
+MANY = range(30)
+
+
+def curves(times, statuses, similar=(), events=("1",)):
+    count = len(times)
+    clinical = {"t": tuple(map(str, times)), "e": tuple(map(str, statuses))}
+    study = make_study(make_cohort(count, 4, clinical=clinical))
+    return survival(
+        study, Groups(list(similar), list(range(count)), ()), Endpoint("t", "e", events)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("PATIENT_ID", ["a", "a", "a", "a"]),
+        ("patientName", ["a", "a", "a", "a"]),
+        ("MRN", ["1", "2", "2", "1"]),
+        ("subject", ["1", "2", "2", "1"]),
+        ("diagnosis", ["5/21/1997", "", "5/21/1997", "5/21/1997"]),
+        ("seen", ["3 Mar 2020"] * 4),
+        ("outcome", ["relapse 2020-03-04", "well", "well", "well"]),
+        ("who", ["Ann Lee", "Bo Kim", "Cy Roe"]),
+        ("姓名", [f"王{row // 2}" for row in MANY]),
+        ("nr", [str(700100 + 37 * row) for row in MANY]),
+        ("nr", [str(row) for row in MANY]),
+        ("paired with", ["S1", "S1", "S1", "S1"]),
+    ],
+)
+def test_columns_that_identify_are_recognised(name, values):
+    assert read_column(name, values, ["S1"]).identifies
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("sex", ["F", "M"] * 15),
+        ("age", [str(20 + row * 7 % 53) for row in MANY]),
+        ("age_days", [str(11000 + 371 * row) for row in MANY]),
+        ("WBC", [f"{1.7 * row:.1f}" for row in MANY]),
+        ("karyotype", ["t(9;22)", "t(4;11)", "normal"] * 10),
+        ("treatment", ["imatinib", *[""] * 29]),
+        ("sample type", ["marrow", "blood"] * 15),
+    ],
+)
+def test_ordinary_columns_are_not_taken_to_identify(name, values):
+    assert not read_column(name, values).identifies
+
+
+def test_numbers_are_read_with_decimal_commas_but_never_guessed():
+    assert read_column("t", ["3,5", "NA", "1,250"]).numbers[[0, 2]].tolist() == [3.5, 1.25]
+    assert read_column("t", ["1,250", "2,400", "900"]).numbers is None
+
+
+def test_outcomes_are_counted_among_those_with_a_value():
+    column = read_column("relapse", ["yes", "no", "YES", "", "no", "no"])
+    table = outcome_table([summarise(column, Groups([0, 2, 3], list(range(6)), ()))])
+    assert table.to_numpy().tolist() == [
+        ["relapse", "no", "0 of 2 (0%)", "3 of 5 (60%)"],
+        ["relapse", "yes", "2 of 2 (100%)", "2 of 5 (40%)"],
+        ["relapse", "not recorded", "1", "1"],
+    ]
+
+
+def test_a_patient_with_several_samples_counts_once():
+    column = read_column("relapse", ["yes", "yes", "yes", "no", "no"])
+    outcome = summarise(column, Groups([0, 1], list(range(5)), ("p", "p", "p", "", "")))
+    assert [tally.text for tally in outcome.rows[0][1:]] == ["1 of 1 (100%)", "1 of 3 (33%)"]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "events"),
+    [
+        ("event", ["0", "1", "1.0"], ("1",)),
+        ("relapse", ["TRUE", "FALSE"], ("TRUE",)),
+        ("OS_STATUS", ["0:LIVING", "1:DECEASED"], ("1:DECEASED",)),
+        ("vital", ["alive", "Dead", "dead"], ("Dead",)),
+        ("os.censor", ["0", "1"], ()),
+        ("alive", ["yes", "no"], ()),
+        ("status", ["1", "2"], ()),
+    ],
+)
+def test_an_event_is_suggested_only_where_its_spelling_is_plain(name, values, events):
+    assert likely_events(read_column(name, values)) == events
+
+
+@given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 1)), min_size=1, max_size=25))
+def test_the_curve_is_the_product_limit_estimate(patients):
+    times, events = np.array([(3, 1), *patients]).T
+    curve = curves(times, events).curves[1]
+    share = 1.0
+    for time in range(times.max() + 1):
+        share *= 1 - events[times == time].sum() / np.sum(times >= time)
+        assert curve.shares[curve.step_at(time)] == pytest.approx(share)
+        assert curve.at_risk(time) == np.sum(times >= time)
+
+
+def test_the_interval_is_greenwoods_on_the_log_log_scale():
+    curve = curves([1, 2, 3, 4, 5], [1, 0, 1, 0, 0]).curves[1]
+    share = 4 / 5 * 2 / 3
+    error = 1.959964 * np.sqrt(1 / (5 * 4) + 1 / (3 * 2)) / np.log(share)
+    step = curve.step_at(3)
+    assert [curve.high[step], curve.low[step]] == pytest.approx(share ** np.exp([error, -error]))
+
+
+def test_patients_with_no_usable_time_or_status_are_left_out_and_counted():
+    result = curves([1, "", -2, 4, 5], [1, 1, 1, "NA", 0], similar=[1])
+    assert "Whole cohort: 1 of 2 had the event (3 more had no usable" in result.sentence
+    assert set(risk_table(result)["Similar patients: event-free"]) == {"–"}
+
+
+def test_an_event_that_the_column_lacks_is_refused():
+    with pytest.raises(InputError, match="which values of e mean the event"):
+        curves([1, 2], ["alive", "dead"])
+
+
+def test_outcomes_under_a_model_with_no_skill_are_said_to_mean_nothing():
+    study = make_study(make_cohort(24, shift=0))
+    [patient] = assess(study, make_cohort(1, shift=0, seed=1))
+    assert "say nothing about this patient" in caution(study, patient)
+
+
+def test_the_liu_cohorts_events_are_its_classes(shared):
+    files = [shared / "cohorts" / f"liu_tall.{ending}" for ending in ("csv.gz", "clinical.csv")]
+    study = make_study(read_cohort(*([Source(one.name, one.read_bytes())] for one in files)))
+    everyone = list(range(len(study.cohort.samples)))
+    result = survival(study, Groups([], everyone, ()), Endpoint("efs.time", "efs.censor", ("1",)))
+    assert result.curves[1].had_event.sum() == study.cohort.class_counts["event"]
