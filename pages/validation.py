@@ -95,7 +95,8 @@ def _show_headline(study: Study, view: ValidationView) -> Validation | None:
             display.answer("The validation with this number of repeats is not finished.")
         st.caption(
             "Balanced accuracy is the share of each class recognised, averaged over classes. "
-            + WHY_OPTIMISTIC * bool(validation)
+            + f"A call is an answer sure enough not to be withheld. {WHY_OPTIMISTIC}"
+            * bool(validation)
         )
     return validation
 
@@ -148,7 +149,7 @@ def _show_stages(validation: Validation | None) -> None:
         "measure likeness to each class, and SMOTE adds synthetic cases to small classes."
     )
     scores.figures_table(tables.baseline_table(validation), "baselines")
-    st.caption(f"The baselines are simpler methods on the same folds. {scores.PAIRED_TESTS}")
+    st.caption(f"The baselines are simpler methods on the same folds. {sentences.PAIRED_TESTS}")
 
 
 def _show_methods(study: Study, view: ValidationView) -> None:

@@ -13,10 +13,11 @@ from core.settings import RANGES
 from core.similarity import coordinate_names
 from core.study import Study
 from core.validation.comparison import compare_weightings, genetic_verdict
+from core.validation.sentences import PAIRED_TESTS
 from core.validation.tables import WEIGHTING_NAMES, weighting_table
 from pages.parts import controls, display, jobs, retrieval
 from pages.parts.state import computed, current
-from pages.parts.validation.scores import PAIRED_TESTS, figures_table
+from pages.parts.validation.scores import figures_table
 
 _SLOT = "ga"
 _MEANINGS = {
@@ -89,7 +90,7 @@ def _show_genetic(study: Study, view: WeightsView, weights: dict[str, np.ndarray
                 on_click=_keep,
                 args=[evolution],
             )
-            return f"Stopped at generation {done:,}. {weighting.run_sentence(evolution)}"
+            return f"Stopped at generation {done:,}. Keep these weights, or start again."
         weights["genetic"] = evolution.weights
         return _show_comparison(study) or weighting.run_sentence(evolution)
 
@@ -107,8 +108,8 @@ def _show_controls(running: jobs.Job[Evolution] | None) -> None:
         stop = running.cancel if running else None
         st.button("Stop", key="stop-ga", disabled=not running, on_click=stop)
     st.caption(
-        "The genetic algorithm (GA) breeds a population of weightings, keeping the best of each "
-        "generation. The same seed gives the same run."
+        "The genetic algorithm (GA) breeds a population of weightings, keeping each generation's "
+        "best. The seed fixes the run."
     )
 
 
@@ -135,7 +136,7 @@ def _draw_run(study: Study, evolution: Evolution) -> None:
     )
     st.caption(
         f"{weighting.run_sentence(evolution)} Fitness is 1 − balanced accuracy on the tuning "
-        "folds, so lower is better. The weights stay uniform until something beats them."
+        "folds, so lower is better. The second chart is the best weighting so far."
     )
 
 

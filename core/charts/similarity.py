@@ -11,7 +11,7 @@ from core.retrieval.oversampling import Sweep
 
 _NUMBERED_UP_TO = 40  # columns
 _NARROWEST_RANGE = 0.1  # so that a patient or two do not span the whole scale
-_SHADES = 10
+SHADES = 10  # the stylesheet's classes s0 to s9
 
 
 def accuracy_map(grid: Grid) -> str:
@@ -22,7 +22,7 @@ def accuracy_map(grid: Grid) -> str:
     """
     high = float(grid.accuracy.max())
     low = max(0.0, min(float(grid.accuracy.min()), high - _NARROWEST_RANGE))
-    shades = np.rint((grid.accuracy - low) / ((high - low) or 1) * (_SHADES - 1)).astype(int)
+    shades = np.rint((grid.accuracy - low) / ((high - low) or 1) * (SHADES - 1)).astype(int)
     is_roomy = len(grid.ds) <= _NUMBERED_UP_TO
 
     def cell(row: int, column: int) -> str:
@@ -37,7 +37,7 @@ def accuracy_map(grid: Grid) -> str:
         for column, k in enumerate(grid.ks)
     )
     ticks = "".join(f"<th>{d if is_roomy or d == 1 or d % 5 == 0 else ''}</th>" for d in grid.ds)
-    scale = "".join(f'<i class="s{shade}"></i>' for shade in range(_SHADES))
+    scale = "".join(f'<i class="s{shade}"></i>' for shade in range(SHADES))
     return (
         '<figure class="accuracy-map"><figcaption>'
         f"<span>{low:.0%} {scale} {high:.0%}</span><span>★ best</span>"

@@ -1,14 +1,16 @@
 """Pictures of held-out accuracy."""
 
 from collections.abc import Sequence
+from html import escape
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from core.charts.similarity import SHADES
 from core.charts.style import (
     ACCENT,
     NEUTRAL,
-    SEQUENTIAL,
     TEAL,
     Figure,
     axis,
@@ -24,31 +26,37 @@ _MOST_LABELLED_CLASSES = 12
 _SHARE: dict[str, Any] = {"range": [-0.02, 1.03], "tickformat": ".0%", "hoverformat": ".1%"}
 
 
-def confusion_chart(confusion: Confusion, classes: Sequence[str]) -> Figure:
+def table_html(rows: pd.DataFrame) -> str:
+    """A short table whose headings wrap, where a data grid would cut them off on a tablet."""
+    formats = {name: _number_format(name).format for name in rows.select_dtypes(float)}
+    table = rows.to_html(index=False, border=0, na_rep="–", formatters=formats, escape=True)
+    return f'<div class="figures" tabindex="0">{table}</div>'
+
+
+def _number_format(heading: str) -> str:
+    if heading.endswith(" p") or heading.startswith("Prevalence"):
+        return "{:g}"
+    if heading.endswith("(points)"):
+        return "{:+.1f}"
+    return "{:.1f}" if heading.endswith("(%)") else "{:.3f}"
+
+
+def confusion_html(confusion: Confusion, classes: Sequence[str]) -> str:
     """Shaded by share of the true class, so that a small class's errors show."""
-    names = [plain(name) for name in classes]
-    trace = {
-        "type": "heatmap",
-        "x": names,
-        "y": names,
-        "z": (confusion.counts / np.maximum(confusion.sizes, 1)[:, None]).round(3).tolist(),
-        "text": confusion.counts.tolist(),
-        "texttemplate": "%{text}" * (len(names) <= _MOST_LABELLED_CLASSES),
-        "textfont": {"size": 15},
-        "hovertemplate": "True %{y}<br>Predicted %{x}<br>%{text} (%{z:.0%})<extra></extra>",
-        "zmin": 0,
-        "zmax": 1,
-        "xgap": 2,
-        "ygap": 2,
-        "colorscale": SEQUENTIAL,
-        "showscale": False,
-    }
-    return figure(
-        [trace],
-        height=min(220 + 35 * len(names), 900),
-        margin={"l": 10, "r": 10, "t": 0, "b": 10},
-        xaxis=axis("Predicted class", type="category", dtick=1),
-        yaxis=axis("True class", type="category", dtick=1, autorange="reversed", showgrid=False),
+    scored = np.flatnonzero(confusion.sizes)
+    named = np.union1d(scored, np.flatnonzero(confusion.counts.any(axis=0)))
+
+    def row(code: int) -> str:
+        counts = confusion.counts[code, named]
+        shades = np.ceil(counts / confusion.sizes[code] * (SHADES - 1)).astype(int)
+        cells = "".join(f'<td class="s{s}">{n:,}</td>' for s, n in zip(shades, counts, strict=True))
+        return f'<tr><th scope="row">{escape(classes[code])}</th>{cells}</tr>'
+
+    names = "".join(f'<th scope="col">{escape(classes[code])}</th>' for code in named)
+    return (
+        '<div class="figures confusion" tabindex="0"><table><thead>'
+        f'<tr><th rowspan="2">True class</th><th colspan="{len(named)}">Predicted class</th></tr>'
+        f"<tr>{names}</tr></thead><tbody>{''.join(map(row, scored))}</tbody></table></div>"
     )
 
 

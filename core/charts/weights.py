@@ -53,7 +53,13 @@ HISTORY_CHART = {
             "type": "nominal",
             "sort": None,
             "scale": {"paddingInner": 0.1},
-            "axis": {"title": None, "labelOverlap": False, "labelLimit": 260, "labelFontSize": 11},
+            "axis": {
+                "title": None,
+                "labelOverlap": False,
+                "labelFlush": False,
+                "labelLimit": 260,
+                "labelFontSize": 11,
+            },
         },
         "color": {
             "field": "Weight",

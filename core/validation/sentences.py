@@ -7,6 +7,11 @@ from core.validation.external import ExternalScores
 from core.validation.permutation import Permutations
 from core.validation.summary import Calls, Validation
 
+PAIRED_TESTS = (
+    "Paired p is the paper's t-test over folds, which is too bold because folds share patients; "
+    "trust the corrected p (Nadeau and Bengio). Below 0.05, a difference is unlikely to be chance."
+)
+
 
 def headline(balanced_accuracy: float, chance: float, has_signal: bool) -> str:
     """It takes no more than a study's calibration knows, so it need not wait for the rest."""

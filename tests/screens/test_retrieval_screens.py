@@ -24,7 +24,7 @@ QUICK = Settings(n_trees=20, population=10, generations=3, normalise="none")
 SIMILARITY_TABS = ("d and k", "Genes", "Embedding", "SMOTE")
 
 
-def cohort(sizes=(16, 10), n_genes=40, shift=1.0, seed=0, names=None):
+def cohort(sizes=(16, 10), n_genes=40, shift=1.0, seed=0):
     codes = np.repeat(range(len(sizes)), sizes)
     values = np.random.default_rng(seed).normal(size=(len(codes), n_genes))
     values += shift * (np.arange(n_genes) % (4 + len(sizes)) == codes[:, None])
@@ -33,7 +33,7 @@ def cohort(sizes=(16, 10), n_genes=40, shift=1.0, seed=0, names=None):
         values.astype(np.float32),
         tuple(f"s{seed}-{row}" for row in range(len(codes))),
         tuple(f"g{gene}" for gene in range(n_genes)),
-        tuple(names[code] if names else f"c{code:02}" for code in codes),
+        tuple(f"c{code:02}" for code in codes),
         "log",
     )
 
@@ -98,8 +98,15 @@ class Screen:
         parts = (*self.app.markdown, *self.app.caption, *self.app.info, *self.app.error)
         return as_read(" ".join(part.value for part in parts))
 
-    def table(self, heading):
-        return next(table.value for table in self.app.dataframe if heading in table.value)
+    @property
+    def columns(self):
+        """The columns of the tables of figures, by heading."""
+        found = {}
+        for element in self.app.get("html"):
+            headings = re.findall("<th>(.*?)</th>", element.proto.body)
+            cells = re.findall("<td>(.*?)</td>", element.proto.body)
+            found |= {name: cells[at :: len(headings)] for at, name in enumerate(headings) if cells}
+        return found
 
 
 def as_read(markdown):
@@ -161,13 +168,13 @@ def test_the_smote_rate_can_be_left_to_the_sweep(study):
 def test_a_run_ends_in_a_held_out_verdict_that_other_settings_never_show(study):
     screen = Screen("weights", study.using(ga_seed=1)).click("start-ga")
     assert "on held-out patients" in screen.answer
-    assert screen.table("Corrected p")["Weighting"].size == 3
+    assert screen.columns["Weighting"] == ["Uniform", "Eigenvalue", "Genetic (GA)"]
     chosen = screen.set("radio", "weighting", "genetic").state.study
     assert np.array_equal(chosen.retriever().weights, chosen.evolution().weights)
     screen.go("similarity").set("slider", "k", 2).go("weights")
     assert "Start the GA" in screen.answer
     assert "made with other settings" in screen.text
-    assert not screen.app.dataframe
+    assert not screen.columns
 
 
 def test_a_run_outlives_other_controls_and_screens(study, paused_ga):
@@ -196,15 +203,15 @@ def test_the_headline_does_not_wait_for_the_full_validation(study, paused_ga):
     screen = Screen("similarity", study.using(ga_seed=4).fit()).go("validation", wait=False)
     early = screen.answer
     assert f"{study.calibration().balanced_accuracy:.0%}" in early
-    assert not screen.app.dataframe
+    assert not screen.columns
     paused_ga.set()
     assert screen.run().answer == early
-    assert screen.app.dataframe
+    assert screen.columns
 
 
 def test_the_tables_follow_the_repeats(study):
     screen = Screen("validation", study).set("number_input", "repeats", 1)
-    assert screen.table("Answers")["Answers"].tolist() == [16, 10]
+    assert screen.columns["Answers"] == ["16", "10"]
     accuracy = validate(study, 1).retrieval.confusion.balanced_accuracy
     assert screen.app.metric[0].value == f"{accuracy:.0%}"
 
@@ -213,8 +220,9 @@ def test_a_rarer_class_has_a_lower_positive_predictive_value(study):
     screen = Screen("validation", study)
     screen.set("segmented_control", "ScoresView-detail", "Predictive values")
     heading = "Positive predictive value (%)"
-    usual = screen.table(heading)[heading]
-    rare = screen.set("number_input", "ScoresView-prevalence", 1.0).table(heading)[heading]
+    usual = np.array(screen.columns[heading], float)
+    screen.set("number_input", "ScoresView-prevalence", 1.0)
+    rare = np.array(screen.columns[heading], float)
     assert (rare <= usual).all()
     assert (rare < usual).any()
 
@@ -234,16 +242,16 @@ def test_a_second_cohort_is_scored_and_a_bad_file_explained(study):
     screen = Screen("validation", study).tab("Second cohort")
     view = screen.state.view(SecondCohortView)
     view.take("matrices", (Source("second.csv", "\n".join(map(",".join, lines)).encode()),))
-    assert screen.run().table("Answers")["Answers"].tolist() == [4, 3]
+    assert screen.run().columns["Answers"] == ["4", "3"]
     view.take("matrices", (Source("empty.csv", b""),))
     assert "empty.csv" in as_read(screen.run().app.error[0].value)
-    assert not screen.app.dataframe
+    assert not screen.columns
     assert screen.state.study is study
 
 
 def test_the_test_set_and_the_methods_have_their_tabs(study):
     screen = Screen("validation", study).tab("Test set")
-    assert screen.table("Answers")["Answers"].tolist() == [5, 4]
+    assert screen.columns["Answers"] == ["5", "4"]
     assert "26 samples" in screen.tab("Methods text").app.code[0].value
 
 

@@ -1,23 +1,17 @@
 """One set of held-out scores, whether from cross-validation or from another cohort."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from core.charts.validation import calibration_chart, confusion_chart, roc_chart
+from core.charts.validation import calibration_chart, confusion_html, roc_chart, table_html
 from core.validation import tables
 from core.validation.external import ExternalScores
 from core.validation.metrics import Scores
 from core.validation.summary import Validation
 from pages.parts import controls, display
 from pages.parts.state import current
-
-PAIRED_TESTS = (
-    "Paired p is the paper's t-test over folds, which is too bold because folds share patients; "
-    "trust the corrected p (Nadeau and Bengio). Below 0.05, a difference is unlikely to be chance."
-)
 
 
 @dataclass
@@ -28,15 +22,8 @@ class ScoresView:
 
 
 def figures_table(rows: pd.DataFrame, key: str) -> None:
-    def column(name: str) -> Any:
-        if name.endswith(" p"):
-            return st.column_config.NumberColumn(format="%.2g")
-        if rows[name].dtype == float and name.endswith(("(%)", "(points)")):
-            return st.column_config.NumberColumn(format="%.2f" if "Prevalence" in name else "%.1f")
-        return st.column_config.Column(alignment="right")
-
-    formats = {name: column(name) for name in rows.columns[1:]}
-    display.table(rows, key=key, file_name=key, column_config=formats, placeholder="–")
+    st.container(key=key).html(table_html(rows))
+    display.download(lambda: rows, key, key)
 
 
 def show(result: Validation | ExternalScores, key: str) -> None:
@@ -61,9 +48,9 @@ def show(result: Validation | ExternalScores, key: str) -> None:
 
 
 def _show_confusion(scores: Scores, classes: tuple[str, ...], key: str) -> None:
-    left, right = st.columns(2, gap="medium") if len(classes) <= 6 else [st.container()] * 2
+    left, right = st.columns(2, gap="medium") if len(classes) <= 4 else [st.container()] * 2
     with left:
-        display.chart(confusion_chart(scores.confusion, classes), key=f"{key}-matrix")
+        st.html(confusion_html(scores.confusion, classes))
         name = f"{key}-confusion"
         display.download(lambda: tables.confusion_table(scores.confusion, classes), name, name)
     with right:

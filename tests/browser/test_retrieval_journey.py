@@ -1,0 +1,56 @@
+"""Similarity, Weights and Validation in a real browser, on the opening example."""
+
+from playwright.sync_api import expect
+
+from core.examples import load_example
+
+MARKED_CELLS = """() => [...document.querySelectorAll(".accuracy-map td")]
+  .filter(cell => getComputedStyle(cell).boxShadow !== "none")
+  .map(cell => cell.title + cell.textContent)"""
+
+
+def enter(tab, key, value):
+    field = tab.widget(key).locator("input")
+    field.fill(str(value))
+    field.press("Enter")
+    tab.settle()
+
+
+def test_the_map_marks_the_cell_that_the_sliders_choose(new_tab, server):
+    tab = new_tab(server).open("similarity").slide("d", -1).slide("k", 1)
+    d, k = (tab.widget(key).get_by_role("slider").input_value() for key in "dk")
+    [marked] = tab.page.evaluate(MARKED_CELLS)
+    assert marked.startswith(f"d = {d}, k = {k}:")
+    [marked] = tab.click("Take the best").page.evaluate(MARKED_CELLS)
+    assert marked.endswith("★")
+    assert tab.download("grid-download")[1].decode("utf-8-sig").startswith("d,k = 1,")
+    tab.assert_no_error()
+
+
+def test_the_ga_draws_live_outlasts_a_change_of_screen_and_stops(new_tab, server):
+    tab = new_tab(server).open("weights")
+    enter(tab, "population", 1000)
+    enter(tab, "generations", 1000)
+    tab.click("Start the GA", jobs=False)
+    line = tab.widget("fitness").locator(".mark-line path").last
+    expect(line).not_to_have_attribute("d", line.get_attribute("d"))
+    tab.go("Similarity").go("Weights", jobs=False)
+    assert "The GA is searching" in tab.text
+    assert "Stopped at generation" in tab.click("Stop").text
+    tab.assert_no_error()
+
+
+def test_validation_scores_an_upload_and_keeps_it_over_a_change_of_screen(new_tab, server):
+    tab = new_tab(server).open("validation")
+    assert "On patients it has not seen" in tab.text
+    assert tab.download("cross-validation-confusion-download")[1].count(b"\n") == 3
+    cohort, _ = load_example("golub")
+    mixed = (cohort.values[0:6:2] + cohort.values[1:6:2] + cohort.values[6:9]) / 3
+    rows = [(f"new{row}", "ALL", *values) for row, values in enumerate(mixed.astype(str))]
+    text = "\n".join(map(",".join, [("sample", "class", *cohort.genes), *rows]))
+    tab.page.get_by_role("tab", name="Second cohort").click()
+    tab.settle().upload("second-matrices", {"HLA-A*02 <b>.csv": text.encode()})
+    tab.go("Weights").go("Validation")
+    assert "Loaded: HLA-A*02 <b>.csv" in tab.text
+    assert "Retrieval is right for 3 of 3 samples" in tab.text
+    tab.assert_no_error()
