@@ -74,7 +74,7 @@ class Catalogue:
         found: Sequence[int] = range(len(lines))
         for word in query.split():
             found = [gene for gene in found if word in lines[gene]]
-        is_exact = [query in self._searched[gene] for gene in found]
+        is_exact = np.array([query in self._searched[gene] for gene in found])
         genes = np.array(found, np.intp)
         order: list[int] = genes[np.lexsort((self._alphas[genes], is_exact))[::-1]].tolist()
         return order
@@ -102,17 +102,14 @@ class Catalogue:
             row: dict[str, object] = {"Gene": cohort.gene_title(pick.gene), "α": pick.alpha}
             if test := study.test_set:
                 row[f"Test, right of {len(test.labels):,}"] = study.test_correct(rule)
-            row["Rule"] = "; ".join(
-                f"{rule.conclusion(interval, cohort.classes)} if {rule.condition(interval)}"
-                for interval in telling_intervals(rule)
-            )
+            row["Rule"] = brief_rule(rule, cohort.classes)
             row["Training, right"] = int(rule.support.sum())
             if cohort.descriptions:
                 row["Description"] = cohort.descriptions[pick.gene]
             self._rows[pick] = row
         return self._rows[pick]
 
-    def headline(self, alpha: float, since: float = 0) -> str:
+    def headline(self, alpha: float) -> str:
         cohort, count = self.study.cohort, self.count(alpha)
         best = cohort.gene_name(self.best.gene)
         if not self.best.alpha:
@@ -127,25 +124,40 @@ class Catalogue:
             feat = f"tell{'s' * (count == 1)} {cohort.classes[0]} from {cohort.classes[1]}"
         if count == 1:
             return f"At α = {alpha:.2f}, one gene {feat}: {best}."
-        new = count - self.count(since) if since else 0
-        news = f" {new:,} {'is' if new == 1 else 'are'} new since α = {since:.2f}." * (new > 0)
-        return f"At α = {alpha:.2f}, {count:,} genes {feat}, led by {best}.{news}"
+        return f"At α = {alpha:.2f}, {count:,} genes {feat}, led by {best}."
 
-    def unmarked_classes(self, alpha: float) -> str:
-        """A sentence on the classes that no selected gene marks, if there are any."""
+    def newcomers(self, alpha: float, since: float) -> str:
+        """A sentence on the genes that `alpha` selects and `since` did not, if there are any."""
+        is_new = (self._alphas >= round(alpha, 10)) & (self._alphas < round(since, 10))
+        genes = dict.fromkeys(pick.gene for pick in self.selected(alpha) if is_new[pick.gene])
+        names = list_briefly([self.study.cohort.gene_name(gene) for gene in genes])
+        return f"★ New since α = {since:.2f}: {names}." if genes else ""
+
+    def about_markers(self, alpha: float) -> str:
+        """What a marker is and which classes lack one, where there are more than two."""
         classes = self.study.cohort.classes
         bare = [
             classes[one.target]
             for one in self.book.discretisations[1:]
             if one.alpha.max() < round(alpha, 10)
         ]
-        return f"No marker at this α for {list_briefly(bare)}." if bare else ""
+        lacking = f" None at this α for {list_briefly(bare)}." if bare else ""
+        return f"A marker tells one class from all the rest.{lacking}" * self.has_markers
 
 
 def telling_intervals(rule: GeneRule) -> list[int]:
     """A rule's intervals, highest first, and those that name a class before any "not"."""
     intervals = range(len(rule.cuts), -1, -1) if rule.cuts else ()
     return sorted(intervals, key=lambda interval: bool(rule.named[interval] == REST))
+
+
+def brief_rule(rule: GeneRule, classes: Sequence[str]) -> str:
+    """The rule on one line, for a table."""
+    telling = [one for one in telling_intervals(rule) if rule.named[one] != REST]
+    clauses = [f"{rule.conclusion(one, classes)} if {rule.condition(one)}" for one in telling]
+    if len(rule.cuts) == 1 and len(telling) == 2:
+        return f"{clauses[0]}, else {rule.conclusion(0, classes)}"
+    return "; ".join(clauses) or "no rule"
 
 
 def rule_in_words(study: Study, rule: GeneRule) -> list[str]:
@@ -164,7 +176,7 @@ def held_out_result(study: Study, rule: GeneRule) -> str | None:
     result = f"right for {is_right.sum():,} of {len(values):,} held-out samples"
     if rule.target != ALL_CLASSES:
         own, name = is_right[test.labels == rule.target], study.cohort.classes[rule.target]
-        found = f"finds {own.sum():,} of the {len(own):,}" if len(own) else "none of them is"
+        found = f"finds {own.sum():,} of {len(own):,}" if len(own) else "none of them is"
         result += f"; {found} {name}"
     return result + f"; the gene is missing in {n_missing:,}" * (n_missing > 0)
 

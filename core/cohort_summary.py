@@ -55,7 +55,7 @@ def cohort_headline(study: Study) -> str:
         for part, role in ((study.test, "held out as a test set"), (study.unlabelled, "unlabelled"))
         if part
     ]
-    besides = f" Besides them: {' and '.join(others)}." if others else ""
+    besides = f" Also {' and '.join(others)}." if others else ""
     genes = counted(len(cohort.genes), "gene")
     return f"{len(cohort.samples):,} samples {classes}, measured on {genes}.{besides}"
 

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.catalogue import Catalogue, alpha_step
-from core.charts.rules import alpha_curve
+from core.charts.instant import alpha_curve
 from core.cohort_summary import unlike_test_set
 from core.settings import LOWEST_ALPHA
 from core.study import Study
@@ -42,14 +42,15 @@ def show() -> None:
 
 def _workbench(study: Study, view: RulesView, listing: Listing) -> DeltaGenerator:
     """Draws the screen, and returns the place for the shuffles' progress."""
-    display.answer(listing.catalogue.headline(listing.alpha, listing.since))
+    display.answer(listing.catalogue.headline(listing.alpha))
     if warning := unlike_test_set(study):
         st.warning(md(warning), icon=":material/warning:")
     left, right = st.container(key="side-by-side").columns(2, gap="medium")
     with left:
         _alpha(view, listing)
         chance = study.chance_rules() if study.is_ready("chance_rules") else None
-        display.chart(alpha_curve(listing.catalogue.counts, listing.alpha, chance), key="curve")
+        curve = alpha_curve(listing.catalogue.counts, listing.alpha, chance)
+        st.markdown(curve, unsafe_allow_html=True)  # st.html drops SVG; this has no user's text
         genes.show(view, listing)
     with right:
         with st.container(border=True, key="rule-card"):

@@ -3,33 +3,12 @@
 import numpy as np
 
 from core.charts.maps import class_traces
-from core.charts.style import Figure, axis, class_colour, class_marker, figure, plain, shown_rows
+from core.charts.style import Figure, axis, class_marker, figure, plain, shown_rows
 from core.cohort import Cohort
 from core.overview import Overview
 
 MOST_DISTRIBUTIONS = 250
 _MOST_IN_A_LEGEND = 12
-
-
-def class_bars(cohort: Cohort) -> Figure:
-    counts = list(cohort.class_counts.values())
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": counts,
-        "y": [plain(name) for name in cohort.classes],
-        "text": [f"{count:,}" for count in counts],
-        "textposition": "outside",
-        "width": min(0.7, 0.2 * len(counts)),
-        "marker": {"color": [class_colour(code) for code in range(len(counts))]},
-        "hoverinfo": "skip",
-    }
-    return figure(
-        [bars],
-        height=max(320, 70 + 18 * len(counts)),
-        xaxis=axis("Samples", range=[0, max(counts) * 1.2], fixedrange=True),
-        yaxis=axis(type="category", autorange="reversed", dtick=1, fixedrange=True),
-    )
 
 
 def cohort_map(cohort: Cohort, overview: Overview) -> Figure:
@@ -65,7 +44,7 @@ def distributions(cohort: Cohort, overview: Overview) -> Figure:
             }
         )
     is_skewed = cohort.scale != "log" and bool(np.all(overview.percentiles[shown] > 0))
-    scale = {"type": "log", "dtick": "D2"} if is_skewed else {}
+    scale = {"type": "log", "dtick": 1} if is_skewed else {}
     return figure(
         traces,
         height=320,

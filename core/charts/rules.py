@@ -1,30 +1,15 @@
-"""Figures of single-gene rules."""
+"""A rule over the values it was learned from."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from core.charts.maps import class_traces
-from core.charts.style import (
-    ACCENT,
-    DIVERGING,
-    NEUTRAL,
-    TEAL,
-    Figure,
-    axis,
-    figure,
-    plain,
-    shown_rows,
-)
-from core.rules.book import ALPHAS, Pick
+from core.charts.style import ACCENT, NEUTRAL, Figure, axis, figure, plain
 from core.rules.discretisation import ALL_CLASSES
 from core.rules.rule import GeneRule, format_value
-from core.rules.stability import ChanceRules
 from core.study import Study
 
-HEAT_MAP_GENES = 30
-_HEAT_MAP_SAMPLES = 200
 _MOST_STRIPS = 8
 _UNITS = {"quantile": ", normalised", "range": ", scaled from −1 to 1", "none": ""}
 
@@ -91,95 +76,6 @@ def _enlarged(plot: Figure) -> Figure:
     for trace in plot["data"]:
         trace["marker"]["size"] *= 1.6
     return plot
-
-
-def alpha_curve(counts: np.ndarray, alpha: float, chance: ChanceRules | None) -> Figure:
-    """Genes selected against α. The height is log(1 + genes), so that 0, 1 and 1,000 all show."""
-
-    def line(name: str, genes: np.ndarray, **style: Any) -> dict[str, Any]:
-        return {
-            "type": "scatter",
-            "mode": "lines",
-            "name": name,
-            "x": ALPHAS,
-            "y": np.log1p(genes),
-            "customdata": genes.round(2),
-            "hovertemplate": "%{customdata:,} genes at α = %{x:.2f}<extra></extra>",
-            "line": style,
-        }
-
-    traces = [line("True labels", counts, color=TEAL, width=3)]
-    most = max(int(counts.max()), 3)
-    if chance:
-        traces.append(line("Shuffled labels", chance.counts.mean(0), color=NEUTRAL, dash="dot"))
-        most = max(most, int(chance.counts.mean(0).max()))
-    here = int(counts[np.abs(ALPHAS - alpha).argmin()])
-    dot = {"mode": "markers+text", "x": [alpha], "y": [np.log1p(here)], "text": [f"{here:,}"]}
-    look = {"marker": {"size": 12, "color": TEAL}, "textposition": "top center"}
-    traces.append(dot | look | {"showlegend": False, "cliponaxis": False, "hoverinfo": "skip"})
-    ticks = [0, *(10**power for power in range(len(str(most))))] + [3] * (most < 100)
-    return figure(
-        traces,
-        height=215,
-        showlegend=True,
-        xaxis=axis("α", range=[0.69, 1.01], tickformat=".2f", fixedrange=True),
-        yaxis=axis(
-            "Genes selected",
-            tickvals=np.log1p(ticks).tolist(),
-            ticktext=[f"{tick:,}" for tick in ticks],
-            range=[-0.2, np.log1p(most) * 1.2],
-            fixedrange=True,
-        ),
-    )
-
-
-def heat_map(study: Study, picks: Sequence[Pick], since: float = 0) -> Figure:
-    """The first genes in each sample, by class. Those that `since` did not select get a star."""
-    cohort, (preparation, normalised) = study.cohort, study.prepared()
-    best: dict[int, Pick] = {}
-    for pick in picks:
-        best.setdefault(pick.gene, pick)
-        if len(best) == HEAT_MAP_GENES:
-            break
-    rows = shown_rows(cohort.class_codes, _HEAT_MAP_SAMPLES)
-    rows = rows[np.argsort(cohort.class_codes[rows], kind="stable")]
-    codes, genes = cohort.class_codes[rows], np.array(list(best))
-    values = normalised[np.ix_(rows, genes)]
-    logs = preparation.log_in_place(values.copy(), genes).T
-    spread = logs.std(axis=1, keepdims=True)
-    scores = (logs - logs.mean(axis=1, keepdims=True)) / np.where(spread > 0, spread, 1)
-    present, starts, sizes = np.unique(codes, return_index=True, return_counts=True)
-    highest_in = (np.add.reduceat(scores, starts, axis=1) / sizes).argmax(axis=1)
-    order = np.argsort(highest_in, kind="stable")
-    names = [
-        "★ " * (pick.alpha < round(since, 10)) + plain(cohort.gene_title(gene))
-        for gene, pick in best.items()
-    ]
-    samples = [plain(cohort.samples[row]) for row in rows]
-    trace = {
-        "type": "heatmap",
-        "z": np.where(np.isnan(values.T), np.nan, scores)[order].astype(np.float32),
-        "x": samples,
-        "y": [names[place] for place in order],
-        "zmin": -2.5,
-        "zmax": 2.5,
-        "colorscale": DIVERGING,
-        "colorbar": {"thickness": 10, "tickvals": [-2, 0, 2], "ticktext": ["low", "mean", "high"]},
-        "hovertemplate": "%{y}<br>%{x}: %{z:+.1f} standard deviations<extra></extra>",
-        "hoverongaps": False,
-    }
-    return figure(
-        [trace],
-        height=110 + 19 * len(genes),
-        shapes=[_line(start - 0.5, "#444444", "solid") for start in starts[1:].tolist()],
-        xaxis=axis(
-            type="category",
-            side="top",
-            tickvals=(starts + (sizes - 1) / 2).tolist(),
-            ticktext=[plain(cohort.classes[code]) for code in present],
-        ),
-        yaxis=axis(type="category", autorange="reversed", dtick=1, showgrid=False),
-    )
 
 
 def _anchors(n_cuts: int) -> list[str]:

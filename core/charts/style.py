@@ -18,7 +18,6 @@ _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-dow
 NEUTRAL = "#7A8691"
 ACCENT = "#7B52C7"
 TEAL = "#1C8599"
-TEAL = "#1C8599"
 DIVERGING = [[0, "#2166AC"], [0.5, "#F2F2F2"], [1, "#B2182B"]]
 SEQUENTIAL = [[0, "#EAF3F5"], [1, "#0B6B7D"]]
 MOST_POINTS = 1500

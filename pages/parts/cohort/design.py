@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.cohort import Cohort
-from core.cohort_summary import cohort_headline, inspect_study, study_parts
+from core.cohort_summary import Inspection, cohort_headline, inspect_study, study_parts
 from core.drafts import Design
 from core.errors import InputError
 from core.files import ReadOptions
@@ -104,7 +104,7 @@ def proposal(draft: Draft, source: object, make: Callable[[], Study]) -> Study |
         st.info(draft.design.lacking, icon=":material/info:")
         return None
 
-    def work() -> tuple[Study, Any]:
+    def work() -> tuple[Study, Inspection]:
         study = make()
         return study, inspect_study(study)
 
@@ -125,7 +125,8 @@ def proposal(draft: Draft, source: object, make: Callable[[], Study]) -> Study |
         return None
     study, inspection = result
     st.container(key="proposal").markdown(f"**{md(cohort_headline(study))}**")
-    overview.findings(inspection)
+    overview.oddities(inspection)
+    overview.notes(inspection.notes)
     return study
 
 

@@ -15,13 +15,13 @@ def may_replace(state: State) -> bool:
     if not has_unsaved_changes(state):
         return True
     with st.container(border=True):
+        cases = ", with its retained and corrected cases," * bool(state.study.edits.history)
         st.warning(
-            "The open study has retained, corrected or removed cases that are not saved. "
-            "They will be lost if you go on.",
+            f"The open study{cases} is not saved, and will be lost if you go on.",
             icon=":material/warning:",
         )
         st.page_link(screens.page("studies"), label="Save it first", icon=":material/save:")
-        return st.checkbox("Go on without saving them", key="discard")
+        return st.checkbox("Go on without saving", key="discard")
 
 
 def open_button(

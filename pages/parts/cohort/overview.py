@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
-from core.charts.cohort import MOST_DISTRIBUTIONS, class_bars, cohort_map, distributions
+from core.charts.cohort import MOST_DISTRIBUTIONS, cohort_map, distributions
+from core.charts.instant import class_bars
 from core.cohort import Cohort
 from core.cohort_summary import (
     SCALES,
@@ -44,15 +46,13 @@ def show(state: State) -> None:
         f"Values are {SCALES[cohort.scale]}, {_NORMALISED[study.normalisation]}.",
     ]
     st.caption(md(" ".join(filter(None, facts))))
-    key = (study.key("overview"), study.test)
-    job = jobs.start("inspection", key, lambda _: inspect_study(study))
-    job.wait(_PATIENCE_SECONDS)  # a usual cohort is then drawn in one go
-    inspection = jobs.run(
-        "inspection", key, lambda _: inspect_study(study), label="Looking it over"
-    )
+    job = ("inspection", (study.key("overview"), study.test), lambda _: inspect_study(study))
+    jobs.start(*job).wait(_PATIENCE_SECONDS)  # a usual cohort is then drawn in one go
+    inspection = jobs.run(*job, label="Looking the cohort over")
     if inspection:
-        findings(inspection)
+        oddities(inspection)
         _charts(cohort, inspection)
+        notes(inspection.notes)
     view = state.view(OverviewView)
     with st.expander("Every sample and its clinical record", **choice(view, "samples_open")):
         if view.samples_open:
@@ -62,7 +62,7 @@ def show(state: State) -> None:
     display.next_step("rules", "find the genes that tell the classes apart")
 
 
-def findings(inspection: Inspection) -> None:
+def oddities(inspection: Inspection) -> None:
     if inspection.oddities:
         st.warning(_bullets("Worth a look", inspection.oddities), icon=":material/warning:")
     else:
@@ -70,7 +70,6 @@ def findings(inspection: Inspection) -> None:
             ":green[:material/check_circle:] Nothing looks odd: no repeated, outlying or "
             "incomplete sample, and no very small class."
         )
-    notes(inspection.notes)
 
 
 def notes(sentences: Sequence[str]) -> None:
@@ -78,7 +77,7 @@ def notes(sentences: Sequence[str]) -> None:
         st.info(_bullets("Notes", sentences), icon=":material/info:")
 
 
-def samples(parts: dict[str, Cohort], key: str, name: str, **more: int) -> None:
+def samples(parts: dict[str, Cohort], key: str, name: str, **more: Any) -> None:
     display.table(sample_table(parts), key=key, file_name=f"{name} samples", **more)
 
 
@@ -90,7 +89,7 @@ def _charts(cohort: Cohort, inspection: Inspection) -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
         _title("Classes", "The training samples of each class.")
-        display.chart(class_bars(cohort), key="class-bars")
+        st.html(class_bars(cohort))
     with right:
         _title("Map", "Samples with similar expression lie close. The labels play no part in it.")
         display.chart(cohort_map(cohort, inspection.overview), key="cohort-map")

@@ -15,6 +15,7 @@ from pages.parts.controls import mirror, uploader
 from pages.parts.text import md
 
 T = TypeVar("T")
+Store = Callable[[tuple[Source, ...]], None]
 _PER_ROW = 3
 
 
@@ -22,7 +23,8 @@ def file_slot(
     label: str,
     key: str,
     files: tuple[Source, ...],
-    store: Callable[[tuple[Source, ...]], object],
+    store: Store,
+    hint: str = "",
     **more: Any,
 ) -> None:
     """An uploader and the files that it holds. A new upload takes their place."""
@@ -32,6 +34,8 @@ def file_slot(
             names = md(list_briefly([file.name for file in files]))
             st.markdown(f":material/description: {names}", width="stretch")
             st.button("Remove", key=f"remove-{key}", type="tertiary", on_click=store, args=[()])
+    elif hint:
+        st.caption(hint)
 
 
 def attempt(slot: str, key: object, work: Callable[[], T], *, label: str) -> T | InputError | None:
@@ -64,7 +68,7 @@ class Corrections:
 
     def control(self, name: str) -> None:
         chosen, guess = getattr(self.options, name), self.understood.get(name)
-        shared = {
+        shared: dict[str, Any] = {
             "help": md(OPTIONS[name]["help"]),
             "placeholder": f"{choice_title(guess)} (detected)" if guess else "Automatic",
         }

@@ -31,7 +31,8 @@ def show(state: State) -> None:
         design.labelled_samples(draft, study)
         return
     revised = design.proposal(draft, study, lambda: revised_study(study, options, chosen))
-    allowed = revised is not None and (revised.edits is study.edits or may_replace(state))
+    loses_cases = revised and study.edits.history and revised.edits is not study.edits
+    allowed = not loses_cases or may_replace(state)
     with st.container(horizontal=True):
         if revised:
             open_button(

@@ -1,6 +1,5 @@
 """A user's own files, and what was understood of them before they are used."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import streamlit as st
@@ -62,38 +61,34 @@ def show(state: State) -> None:
 
 
 def _files(view: UploadView) -> None:
-    slots: list[tuple[str, str, tuple[Source, ...], Callable[[tuple[Source, ...]], object], str]]
-    slots = [
-        (
+    matrices, labels, annotation = st.columns(3)
+    with matrices:
+        file_slot(
             "**Expression files**",
             "matrix-files",
             view.matrices,
             view.take_matrices,
-            (
-                "CSV, TSV, Excel, Parquet, GCT, RES, ARFF, GEO, cBioPortal or counts, gzipped or not. "
-                "Choose several at once if each sample has its own."
-            ),
-        ),
-        (
+            hint="CSV, TSV, Excel, Parquet, GCT, RES, ARFF, GEO, cBioPortal or counts, gzipped or "
+            "not. Choose several at once if each sample has its own.",
+        )
+    with labels:
+        file_slot(
             "**Labels or clinical tables** (optional)",
             "label-files",
             view.labels,
             view.take_labels,
-            "A table with a row per sample, a CLS file or a GEO series matrix.",
-        ),
-        (
+            hint="Tables with a row per sample, a CLS file or a GEO series matrix. Choose several "
+            "at once to join them.",
+        )
+    with annotation:
+        file_slot(
             "**Probe-to-symbol table** (optional)",
             "annotation-file",
             view.annotation,
             lambda files: setattr(view, "annotation", files),
-            "Shows genes by their symbols, where the file has only probe IDs.",
-        ),
-    ]
-    for column, (label, key, files, store, hint) in zip(st.columns(3), slots, strict=True):
-        with column:
-            file_slot(label, key, files, store, accept_multiple_files=key != "annotation-file")
-            if not files:
-                st.caption(hint)
+            hint="Shows genes by their symbols, where the file has only probe IDs.",
+            accept_multiple_files=False,
+        )
 
 
 def _understood(draft: design.Draft, cohort: Cohort) -> None:

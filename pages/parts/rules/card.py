@@ -24,7 +24,8 @@ def show(study: Study, view: RulesView, listing: Listing) -> None:
     )
     rule = study.rule(pick)
     _sentences(study, rule, "rule-words")
-    about = [cohort.descriptions[pick.gene]] if cohort.descriptions else []
+    description = cohort.descriptions[pick.gene] if cohort.descriptions else ""
+    about = [description] * (description != cohort.gene_name(pick.gene))
     if rule.cuts and pick.alpha < listing.alpha:
         needed = f"it appears at α = {words.alpha_step(pick.alpha):.2f}"
         about.append(f"Not selected: {needed if pick.alpha else 'every range names one class'}")

@@ -25,8 +25,9 @@ def show(view: RulesView, listing: Listing) -> None:
     if listing.found is not None:
         genes = counted(len(listing.found), "gene")
         st.caption(f"Found {genes} for “{md(view.query.strip())}”, selected or not.")
-    elif bare := catalogue.unmarked_classes(listing.alpha):
-        st.caption(md(bare))
+    else:
+        news = catalogue.newcomers(listing.alpha, listing.since)
+        st.caption(md(f"{news} {catalogue.about_markers(listing.alpha)}".strip()))
     if not shown:
         return
 
@@ -38,6 +39,7 @@ def show(view: RulesView, listing: Listing) -> None:
 
     row = [shown.index(listing.chosen)] if listing.chosen in shown else []
     ticked = mirror("genes", {"selection": {"rows": row, "cells": []}}, choose)
+    hidden = ["Training, right"] + ["Description"] * (listing.found is None)
     display.table(
         catalogue.table(shown, listing.alpha, listing.since),
         key="genes",
@@ -47,7 +49,7 @@ def show(view: RulesView, listing: Listing) -> None:
             lambda: catalogue.table(listing.everything(), listing.alpha, listing.since),
         ),
         height=min(248, 38 + 35 * len(shown)),
-        column_config=COLUMNS,
+        column_config=COLUMNS | dict.fromkeys(hidden),
         on_select=ticked["on_change"],
         selection_mode=["single-row", "single-cell"],
     )

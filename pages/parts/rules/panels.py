@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.charts.rules import HEAT_MAP_GENES, heat_map
+from core.charts.instant import HEAT_MAP_GENES, HEAT_MAP_SAMPLES, heat_map
 from core.files import safe_file_name
 from core.rules.book import Pick
 from core.study import Study
@@ -15,7 +15,7 @@ from pages.parts.state import computed
 from pages.parts.text import md
 
 _ON_A_NEW_SHEET = 4
-_MOST_ON_A_SHEET = 40
+_MOST_ON_A_SHEET = 30
 
 
 def show(study: Study, view: RulesView, listing: Listing) -> None:
@@ -33,11 +33,12 @@ def _heat_map(study: Study, listing: Listing) -> None:
     if not listing.selected:
         st.caption("The heat map appears once a gene is selected.")
         return
+    some = f" {HEAT_MAP_SAMPLES} are drawn." * (len(study.cohort.samples) > HEAT_MAP_SAMPLES)
     st.caption(
-        f"The best selected genes, {HEAT_MAP_GENES} at most, in a column per training sample. "
-        "Red is above the gene's mean and blue below it; ★ marks a new gene."
+        f"The best selected genes ({HEAT_MAP_GENES} at most), with a column for each training "
+        f"sample.{some} Red is above the gene's mean, blue below and black missing; ★ is new."
     )
-    display.chart(heat_map(study, listing.selected, listing.since), key="heat-map")
+    st.html(heat_map(study, listing.selected, listing.since))
 
 
 def _vote(study: Study, listing: Listing) -> None:
@@ -66,7 +67,8 @@ def _vote(study: Study, listing: Listing) -> None:
 
 def _sheet(study: Study, view: RulesView, listing: Listing) -> None:
     catalogue = listing.catalogue
-    first = [pick[:2] for pick in [listing.chosen, *listing.selected[:_ON_A_NEW_SHEET]] if pick[2]]
+    best = [listing.chosen, *listing.selected[:_ON_A_NEW_SHEET]]
+    first = [pick[:2] for pick in best if pick.alpha]
     rules = list(dict.fromkeys(first))[:_ON_A_NEW_SHEET] if view.sheet is None else view.sheet
     offered = [*rules, *(pick[:2] for pick in listing.choices if pick.alpha)]
     titles = {rule: catalogue.title(pick_of(catalogue, rule)) for rule in offered}
