@@ -15,8 +15,9 @@ from core.headline import share_text
 from core.study import Study
 
 _CAUTION = (
-    "These figures describe previous patients. They are few, and were not assigned to treatments "
-    "at random, so the figures neither predict this patient's course nor favour any treatment."
+    "These figures describe previous patients. They neither predict this patient's course nor "
+    "favour a treatment: the patients are few, and likeness was learned from their classes, so "
+    "an outcome that goes with a class looks more uniform here than it is."
 )
 GROUP_NAMES = ("Similar patients", "Whole cohort")
 

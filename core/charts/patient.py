@@ -108,7 +108,7 @@ def likeness_chart(
             _points(THIS_PATIENT, own, rows) | hover | {"marker": _STAR | {"size": 14}},
         ],
         height=110 + 21 * (len(shown) + 3),
-        xaxis=axis("Standard deviations from the cohort's mean", fixedrange=True),
+        xaxis=axis("Standard deviations from the mean", fixedrange=True),
         yaxis=axis(
             tickvals=[*headings, *rows],
             ticktext=[*headings.values(), *map("".join, zip(names, ends, strict=True))],

@@ -44,7 +44,7 @@ def _traces(curve: Curve, colour: str, dash: str) -> list[dict[str, Any]]:
         {
             "type": "scatter",
             "mode": "lines",
-            "name": f"{curve.name} (n = {len(curve.follow_up):,})",
+            "name": f"{curve.name} ({len(curve.follow_up):,})",
             "legendgroup": curve.name,
             "x": x,
             "y": stairs(curve.shares),

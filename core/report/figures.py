@@ -17,7 +17,7 @@ from core.charts.ticks import round_ticks
 
 _LETTER = 5.9  # pixels, at the figures' font size
 _LINE = 13
-_LONGEST_TICK = 16
+_LONGEST_TICK, _LONGEST_NAME = 16, 23
 _ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 _SHAPES = {
     "square": "-.8,-.8 .8,-.8 .8,.8 -.8,.8",
@@ -111,7 +111,7 @@ def _legend(traces: list[dict[str, Any]], width: int) -> tuple[list[str], int]:
     for trace in traces:
         if not trace.get("showlegend", True):
             continue
-        length = 26 + _LETTER * min(28, len(_typed(trace["name"])))
+        length = 26 + _LETTER * min(_LONGEST_NAME, len(_typed(trace["name"])))
         if left + length > width:
             left, row = 4.0, row + 1
         middle = 7 + _LINE * row
@@ -119,7 +119,7 @@ def _legend(traces: list[dict[str, Any]], width: int) -> tuple[list[str], int]:
             parts.append(_markers(trace["marker"] | {"size": 10}, [(left + 9, middle)]))
         else:
             parts.append(_stroke(f"M{left:g} {middle}h15", trace["line"]))
-        parts.append(_text(left + 18, middle + 3, trace["name"], "start", 28))
+        parts.append(_text(left + 18, middle + 3, trace["name"], "start", _LONGEST_NAME))
         left += length
     return parts, _LINE * (row + 1) if parts else 0
 

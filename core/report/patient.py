@@ -1,9 +1,11 @@
 """One patient's report. Every list in it has a limit, so that it fits two pages."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from core import evidence
 from core.assessment import Assessment, Neighbour
@@ -12,9 +14,10 @@ from core.charts.patient_survival import survival_chart
 from core.charts.rules import strip_plot
 from core.clinical_columns import clinical_columns
 from core.explanation import explain
+from core.files import safe_file_name
 from core.filters import Filter, comparable_patients
 from core.headline import headline, rules_verdict, share_text
-from core.outcomes import Groups, caution, outcome_columns, summarise
+from core.outcomes import Groups, Outcome, caution, outcome_columns, summarise
 from core.report.figures import svg
 from core.report.page import render
 from core.rules.rule import format_value
@@ -22,9 +25,9 @@ from core.study import Study
 from core.survival import Endpoint, survival
 from core.worklist import contradiction
 
-_CLASSES, _NEIGHBOURS, _RECORD_COLUMNS = 4, 10, 5
-_OUTCOME_ROWS, _OUTCOME_ROWS_BESIDE_CURVES, _OUTCOME_VALUES = 13, 4, 3
-_GENES, _RULES = 5, 4
+_CLASSES, _NEIGHBOURS, _RECORD_COLUMNS, _OUTCOME_VALUES, _GENES, _RULES = 4, 10, 5, 3, 5, 4
+# The first page has room for so many table rows, less those that its other parts take.
+_ROWS, _ROWS_PER_REASON, _ROWS_PER_NOTE, _ROWS_FOR_CURVES = 27, 3, 2, 10
 
 
 def patient_report(
@@ -45,20 +48,28 @@ def patient_report(
     Kaplan–Meier curves.
     """
     neighbours = comparable_patients(study, assessment, filters, count)
-    listed, rival = list(neighbours[:_NEIGHBOURS]), assessment.nearest_of_other_class
+    flags = _flags(assessment, show_ids)
+    room = _ROWS - _ROWS_PER_REASON * len(assessment.reasons) - _ROWS_FOR_CURVES * bool(endpoint)
+    room -= _ROWS_PER_NOTE * (len(flags) + bool(filters))
+    nearest = neighbours[: max(1, min(_NEIGHBOURS, room))]
+    listed, rival = list(nearest), assessment.nearest_of_other_class
     if rival and rival.sample not in [*(one.sample for one in listed), *assessment.same_as]:
         listed.append(rival)
     disclosure = _Disclosure.of(study, listed, show_ids)
     summarised = outcome_columns(study) if outcomes is None else outcomes
     summarised = [name for name in summarised if name in disclosure.columns]
     recorded = list(dict.fromkeys([*summarised, *disclosure.columns]))[:_RECORD_COLUMNS]
+    groups = Groups.of(study, assessment, neighbours)
+    tallies = _outcomes(study, groups, summarised, room - len(nearest))
+    is_shown = neighbours and endpoint and endpoint.status not in disclosure.withheld
+    curves = survival(study, groups, endpoint) if endpoint and is_shown else None
     return render(
         "patient.html",
         study,
         _settings(study),
         patient=assessment,
         headline=headline(study, assessment),
-        flags=_flags(assessment, show_ids),
+        flags=flags,
         classes=evidence.class_rows(study, assessment, _CLASSES),
         synthetic=evidence.synthetic_sentence(assessment),
         probability_meaning=evidence.probability_meaning(assessment),
@@ -70,25 +81,38 @@ def patient_report(
             for one in filters
         ],
         n_similar=len(neighbours),
-        n_listed=min(len(neighbours), _NEIGHBOURS),
+        n_listed=len(nearest),
         recorded=recorded,
         neighbours=[
             {
                 "of": one,
                 "name": disclosure.names[one.case],
-                "is_rival": one not in neighbours[:_NEIGHBOURS],
+                "is_rival": one not in nearest,
                 "similarity": evidence.similarity(one),
                 "vote": share_text(round(one.vote_share, 6)),
                 "record": [study.records.clinical[name][one.case] for name in recorded],
             }
             for one in listed
         ],
-        **_outcomes(study, assessment, neighbours, summarised, endpoint, disclosure),
+        outcomes=tallies,
+        n_more_outcomes=len(summarised) - len(tallies),
+        survival=curves,
+        curves=curves and svg(survival_chart(curves), curves.sentence, 330, 150),
         likeness=_likeness(study, assessment, neighbours, disclosure) if neighbours else None,
         rules_verdict=rules_verdict(assessment),
         rules=_rules(study, assessment),
         checks=evidence.input_checks(study, assessment),
     )
+
+
+def report_archive(study: Study, assessments: Sequence[Assessment], **choices: Any) -> bytes:
+    """A ZIP file of reports, numbered so that no two IDs share a file name."""
+    archive = io.BytesIO()
+    with ZipFile(archive, "w", ZIP_DEFLATED) as files:
+        for number, one in enumerate(assessments, start=1):
+            name = f"{number:04}-{safe_file_name(one.sample)}.html"
+            files.writestr(name, patient_report(study, one, **choices))
+    return archive.getvalue()
 
 
 @dataclass(frozen=True)
@@ -140,30 +164,14 @@ def _settings(study: Study) -> dict[str, object]:
     }
 
 
-def _outcomes(
-    study: Study,
-    assessment: Assessment,
-    neighbours: Sequence[Neighbour],
-    names: Sequence[str],
-    endpoint: Endpoint | None,
-    disclosure: _Disclosure,
-) -> dict[str, Any]:
-    content: dict[str, Any] = {"outcomes": [], "n_more_outcomes": 0, "survival": None}
-    if not neighbours:
-        return content
-    groups, rows = Groups.of(study, assessment, neighbours), 0
-    room = _OUTCOME_ROWS_BESIDE_CURVES if endpoint else _OUTCOME_ROWS
-    for name in names[:room]:
+def _outcomes(study: Study, groups: Groups, names: Sequence[str], room: int) -> list[Outcome]:
+    outcomes = []
+    for name in names:
         outcome = summarise(clinical_columns(study)[name], groups, _OUTCOME_VALUES)
-        if (rows := rows + len(outcome.rows)) > room:
+        if (room := room - len(outcome.rows)) < 0:
             break
-        content["outcomes"].append(outcome)
-    content["n_more_outcomes"] = len(names) - len(content["outcomes"])
-    if endpoint and endpoint.status not in disclosure.withheld:
-        result = survival(study, groups, endpoint)
-        content["survival"] = result
-        content["curves"] = svg(survival_chart(result), result.sentence, 330, 150)
-    return content
+        outcomes.append(outcome)
+    return outcomes
 
 
 def _likeness(

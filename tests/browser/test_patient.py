@@ -70,25 +70,21 @@ def usual_reports():
 
 
 def fullest_reports():
-    """Long names everywhere, many classes, and every reason and note at once."""
-    for n_classes in (10, 50):
+    """Long names everywhere and many classes, with no reason or note and then with all at once."""
+    for n_classes in (8, 50):
         classes = tuple(f"{code}{LONG}" for code in range(n_classes))
-        cohort = odd_cohort(150, LONG, classes=classes, n_genes=200, shift=6)
+        cohort = odd_cohort(3 * n_classes, LONG, classes=classes, n_genes=200, shift=6)
+        cohort = replace(cohort, clinical=cohort.clinical | {f"name{LONG * 2}": cohort.samples})
         study = make_study(cohort, k=15, smote=100)
-        [patient] = assess(study, cohort.take([0]))
+        [twin] = assess(study, replace(cohort.take([0]), labels=("",)))
         reasons = tuple(f"{start}{LONG * 3}" for start in "abc")
-        patient = replace(patient, call=None, reasons=reasons, notes=(*patient.notes, LONG * 3))
+        doubted = replace(twin, call=None, reasons=reasons, notes=(*twin.notes, LONG * 3))
         column = next(iter(cohort.clinical))
-        values = tuple(set(cohort.clinical[column]))
-        for endpoint in (None, Endpoint("months", column, values[:2])):
-            for show_ids in (True, False):
-                yield patient_report(
-                    study,
-                    patient,
-                    show_ids=show_ids,
-                    filters=[OneOf(column, values)],
-                    endpoint=endpoint,
-                )
+        values = tuple(sorted(set(cohort.clinical[column])))
+        for patient in (replace(twin, call=None, reasons=(), notes=(), same_as=()), doubted):
+            for endpoint in (None, Endpoint("months", column, values[:2])):
+                filters = [OneOf(column, values)]
+                yield patient_report(study, patient, filters=filters, endpoint=endpoint)
         yield rule_sheet(study, study.rule_book().selected(0.7))
 
 

@@ -1,8 +1,10 @@
 import html
+import io
 import re
 import tomllib
 from dataclasses import replace
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -10,6 +12,7 @@ from core.assessing import assess
 from core.example_studies import example_study
 from core.filters import OneOf
 from core.report import methods_paragraph, patient_report, rule_sheet
+from core.report.patient import report_archive
 from core.survival import Endpoint
 from core.version import VERSION
 from tests.patient.cohorts import make_cohort, make_study, odd_cohort, usual_study
@@ -62,6 +65,13 @@ def test_previous_patients_are_not_identified_unless_asked(study):
         assert not re.search("ZQ0|Zq0|2011-03", report)
         assert "same sample as a previous patient" in report
         assert "Case A" in report
+
+
+def test_an_archive_has_one_safely_named_report_for_each_patient(study):
+    patients = replace(study.test.take([0, 1, 2]), samples=("../a", "a", "A"))
+    with ZipFile(io.BytesIO(report_archive(study, assess(study, patients)))) as archive:
+        assert archive.namelist() == ["0001-a.html", "0002-a.html", "0003-A.html"]
+        assert b"../a is most likely A" in archive.read("0001-a.html")
 
 
 def test_the_group_column_is_left_out():

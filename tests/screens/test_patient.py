@@ -53,7 +53,7 @@ class Screen:
         return self.run()
 
     def upload(self, content):
-        self.view.upload = Upload((Source("new.csv", content),))
+        self.view.pending = Upload((Source("new.csv", content),))
         return self.run()
 
     @property
@@ -111,7 +111,7 @@ def test_a_bad_file_leaves_the_uploaded_patients_as_they_were(screen):
 def test_an_ambiguous_file_becomes_a_question(screen):
     screen.upload("\n".join(map(str, make_cohort(1, seed=5).values[0])).encode())
     assert screen.view.source != UPLOADED
-    screen.set("patient-answer", "cohort")
+    screen.set("patient-pending-gene_order-answer", "cohort")
     assert screen.view.source == UPLOADED
     assert screen.verdict.endswith("most likely A")
 

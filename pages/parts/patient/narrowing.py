@@ -74,7 +74,6 @@ def _between(chosen: Between, column: Column, view: Patient) -> None:
         md(column.name),
         low,
         high,
-        (low, high),
         step=1.0 if is_whole else (high - low) / 200,
         format="%d" if is_whole else "%.4g",
         width=260,

@@ -7,8 +7,7 @@ from core.evidence import fired_rule_table, telling_rules
 from core.headline import rules_verdict
 from core.rules.rule import format_value
 from pages.parts import display
-from pages.parts.controls import mirror
-from pages.parts.patient.picking import row_picker
+from pages.parts.controls import mirror, row_picker
 from pages.parts.patient.view import Subject
 from pages.parts.text import md
 

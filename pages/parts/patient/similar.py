@@ -9,9 +9,8 @@ from core.assessment import Neighbour
 from core.charts.patient import likeness_chart, neighbour_heat_map, neighbour_title, patient_map
 from core.explanation import explain
 from pages.parts import display
-from pages.parts.controls import mirror
+from pages.parts.controls import mirror, row_picker
 from pages.parts.patient import narrowing
-from pages.parts.patient.picking import row_picker
 from pages.parts.patient.view import Subject
 from pages.parts.text import md
 
@@ -35,7 +34,7 @@ def _compare(subject: Subject) -> None:
         if cases := [point["customdata"] for point in points if "customdata" in point]:
             view.neighbour = study.records.samples[int(np.ravel(cases[0])[0])]
 
-    place, likeness = st.columns(2, gap="large")
+    place, likeness = st.container(key="patient-pair").columns(2, gap="large")
     with place:
         st.markdown("#### Among the cohort")
         figure = patient_map(study, patient, neighbours, height=520)

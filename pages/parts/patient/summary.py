@@ -9,7 +9,7 @@ from core.headline import headline
 from core.report import patient_report
 from core.worklist import contradiction
 from pages.parts import controls, display
-from pages.parts.patient import bars
+from pages.parts.patient import bars, upload
 from pages.parts.patient.view import MEMBER, Subject
 from pages.parts.text import md
 
@@ -49,15 +49,7 @@ def _offer_report(subject: Subject) -> None:
     view = subject.view
 
     def report() -> str:
-        return patient_report(
-            subject.study,
-            subject.assessment,
-            show_ids=view.show_ids,
-            filters=subject.filters,
-            count=view.count,
-            outcomes=subject.outcomes,
-            endpoint=subject.endpoint,
-        )
+        return patient_report(subject.study, subject.assessment, **subject.report_choices)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.download_button(
@@ -90,3 +82,4 @@ def show_checks(subject: Subject, batch: Cohort | None) -> None:
     for title, lines in sections.items():
         if lines:
             st.markdown(f"**{title}**\n" + "".join(f"\n- {md(line)}" for line in lines))
+    upload.offer_corrections(subject.view)

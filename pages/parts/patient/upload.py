@@ -5,21 +5,20 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from core.cohort import Cohort
-from core.errors import AmbiguousInputError, InputError
-from core.files import Source, read_patients
-from core.progress import Progress
+from core.errors import InputError
+from core.files import ReadOptions, Source, read_patients
 from core.study import Study
-from pages.parts import controls, display, failures, jobs
+from pages.parts import controls, display, jobs
+from pages.parts.cohort.reading import Corrections, attempt
 from pages.parts.patient.view import SIMILAR, UPLOADED, WORKLIST, Patient, Upload
-from pages.parts.text import md
 
 _SLOT = "patient-upload"
+_ABOUT_LABEL_FILES = ("label_sheet", "label_id_column", "label_order", "cls_convention")
 
 
 def ask_for_files(view: Patient) -> None:
     def store(sources: tuple[Source, ...]) -> None:
-        view.upload, view.problem = Upload(sources), ""
+        view.pending = Upload(sources)
 
     controls.uploader(
         "Upload one patient or many",
@@ -43,50 +42,41 @@ def offer_example(study: Study) -> None:
 
 def read_files(study: Study, view: Patient) -> None:
     """Carry a pending upload one step on: to a question, a refusal or the patients."""
-    if upload := view.upload:
-
-        def read(_: Progress) -> Cohort | InputError:
-            try:
-                return read_patients(upload.sources, study.cohort, options=upload.options)
-            except InputError as error:
-                return error
-
-        result = jobs.run(_SLOT, upload, read, label="Reading the files")
-        if isinstance(result, AmbiguousInputError):
-            _ask(result, upload, view)
-        elif result is not None:
-            _drop(view)
-            _take(result, view)
-    if view.problem:
-        failures.show_message(view.problem)
-
-
-def _take(result: Cohort | InputError, view: Patient) -> None:
-    if isinstance(result, InputError):
-        view.problem = str(result)
+    if not (upload := view.pending):
         return
-    view.uploaded, view.source, view.search = result, UPLOADED, ""
-    view.tab = WORKLIST if len(result.samples) > 1 else SIMILAR
-    view.turn_to(result.samples[0])
+    result = attempt(
+        _SLOT,
+        upload,
+        lambda: read_patients(upload.sources, study.cohort, options=upload.options),
+        label="Reading the files",
+    )
+    if isinstance(result, InputError):
+        corrections = _corrections("pending", upload, {}, view)
+        corrections.explain(result)
+        corrections.others("Read it another way", _ABOUT_LABEL_FILES)
+        st.button("Discard this upload", key="patient-discard", on_click=_drop, args=[view])
+    elif result is not None:
+        _drop(view)
+        view.upload, view.uploaded, view.source, view.search = upload, result, UPLOADED, ""
+        view.tab = WORKLIST if len(result.samples) > 1 else SIMILAR
+        view.turn_to(result.samples[0])
+
+
+def offer_corrections(view: Patient) -> None:
+    if view.source == UPLOADED and view.upload and view.uploaded:
+        corrections = _corrections("uploaded", view.upload, view.uploaded.reading, view)
+        corrections.others("Correct how the file was read", _ABOUT_LABEL_FILES)
+
+
+def _corrections(
+    key: str, upload: Upload, understood: dict[str, str], view: Patient
+) -> Corrections:
+    def store(options: ReadOptions) -> None:
+        view.pending = replace(upload, options=options)
+
+    return Corrections(f"patient-{key}", upload.options, store, understood)
 
 
 def _drop(view: Patient) -> None:
-    view.upload = None
+    view.pending = None
     jobs.forget(_SLOT)
-
-
-def _ask(question: AmbiguousInputError, upload: Upload, view: Patient) -> None:
-    def answer(chosen: str) -> None:
-        view.upload = replace(upload, options=replace(upload.options, **{question.option: chosen}))
-
-    with st.container(border=True):
-        st.warning(md(str(question).split(" Set --")[0]), icon=":material/help:")
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.selectbox(
-                question.option.replace("_", " ").capitalize(),
-                question.choices,
-                index=None,
-                placeholder="Choose to go on",
-                **controls.mirror("patient-answer", None, answer),
-            )
-            st.button("Discard the upload", key="patient-discard", on_click=_drop, args=[view])

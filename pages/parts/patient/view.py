@@ -1,6 +1,7 @@
 """What the user has chosen on the Patient screen, and the patient those choices lead to."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from core.assessment import Assessment, Neighbour
 from core.clinical_columns import clinical_columns
@@ -17,7 +18,7 @@ SIMILAR, WORKLIST = "Similar patients", "Worklist"
 
 @dataclass(frozen=True, eq=False)
 class Upload:
-    """Files that are being read, with the user's answers to the reader's questions."""
+    """Files, with the user's answers to the reader's questions."""
 
     sources: tuple[Source, ...]
     options: ReadOptions = field(default_factory=ReadOptions)
@@ -34,14 +35,17 @@ class Draft:
 
 @dataclass
 class Patient:
-    """`count` is None while the list follows k, and `outcomes` until the user picks columns."""
+    """`count` is None while the list follows k, and `outcomes` until the user picks columns.
+
+    A `pending` upload takes the place of `upload` only once it has been read.
+    """
 
     source: str = ""
     sample: str = ""
     search: str = ""
+    pending: Upload | None = None
     upload: Upload | None = None
     uploaded: Cohort | None = None
-    problem: str = ""
     tab: str = SIMILAR
     neighbour: str = ""
     count: int | None = None
@@ -57,7 +61,7 @@ class Patient:
 
     def turn_to(self, sample: str) -> None:
         self.sample, self.neighbour, self.rule = sample, "", 0
-        self.draft, self.retained, self.problem = None, "", ""
+        self.draft, self.retained = None, ""
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,16 @@ class Subject:
     def events(self) -> list[str]:
         levels = clinical_columns(self.study)[self.status].levels if self.status else ()
         return [value for value in self.view.events if value in levels]
+
+    @property
+    def report_choices(self) -> dict[str, Any]:
+        return {
+            "show_ids": self.view.show_ids,
+            "filters": self.filters,
+            "count": self.view.count,
+            "outcomes": self.outcomes,
+            "endpoint": self.endpoint,
+        }
 
     @property
     def endpoint(self) -> Endpoint | None:

@@ -6,9 +6,10 @@ import streamlit as st
 from core.assessing import assess
 from core.cohort import Cohort
 from core.progress import Progress
+from core.report.patient import report_archive
 from core.worklist import worklist, worklist_sentence
 from pages.parts import display, jobs
-from pages.parts.patient.picking import row_picker
+from pages.parts.controls import row_picker
 from pages.parts.patient.view import Subject
 
 
@@ -40,4 +41,13 @@ def show(subject: Subject, batch: Cohort) -> None:
             samples.index(view.sample) if view.sample in samples else None,
             lambda row: view.turn_to(samples[row]),
         ),
+    )
+    st.download_button(
+        f"Download all {len(table):,} reports",
+        lambda: report_archive(study, assess(study, batch), **subject.report_choices),
+        "reports.zip",
+        "application/zip",
+        key="patient-reports",
+        on_click="ignore",
+        icon=":material/folder_zip:",
     )
