@@ -171,7 +171,7 @@ def _rows_of(study: Study, among: Cohort, sample: str, values: np.ndarray) -> np
         row = among.samples.index(sample)
         both = np.stack([aligned[row], values])
         both = both if study.normalisation == "none" else np.argsort(both, kind="stable")
-        rows |= {row} if np.array_equal(*both, equal_nan=True) else set()
+        rows |= {row} if np.array_equal(both[0], both[1], equal_nan=True) else set()
     return np.array(sorted(rows), int)
 
 

@@ -62,7 +62,8 @@ def _class_lines(cohort: Cohort) -> list[str]:
 
 def _grouping_notes(cohort: Cohort) -> list[str]:
     """Repeated samples are looked for among all, and small classes among the labelled."""
-    labelled, notes = np.flatnonzero(cohort.class_codes >= 0), []
+    labelled = np.flatnonzero(cohort.class_codes >= 0)
+    notes: list[str] = []
     if len(labelled):
         notes += group_samples(cohort.take(labelled)).notes
     if len(labelled) < len(cohort.samples):

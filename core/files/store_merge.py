@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import asdict, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -10,8 +9,6 @@ from core import casebase
 from core.cases import Change
 from core.errors import InputError
 from core.study import Study
-
-Value = TypeVar("Value")
 
 
 def changes_since(base: Study, study: Study) -> tuple[Change, ...]:
@@ -72,13 +69,14 @@ def _originals(base: Study, study: Study) -> set[str]:
 
 
 def _corrected(host: Study, guest: Study, sample: str, before: tuple[str, dict[str, str]]) -> Study:
-    def settled(field: str, old: Value, own: Value, other: Value) -> Value:
+    def settled(field: str, old: str, own: str, other: str) -> str:
         if len({old, own, other}) == 3:
             raise InputError(f"The {field} of {sample} was changed in two different ways.")
         return other if own == old else own
 
-    labels, records = zip(before, _entry(host, sample), _entry(guest, sample), strict=True)
-    label = settled("class", *labels)
+    entries = before, _entry(host, sample), _entry(guest, sample)
+    label = settled("class", *(label for label, _ in entries))
+    records = [record for _, record in entries]
     names = dict.fromkeys(name for record in records for name in record)
     record = {name: settled(name, *(one.get(name, "") for one in records)) for name in names}
     return casebase.correct(host, sample, label, record)

@@ -10,6 +10,8 @@ from core.retrieval.layout import Layout
 from core.rules.book import rule_targets
 from core.study import Study
 
+_SLOPES = 3
+
 
 def check_cases(study: Study) -> None:
     retained = study.edits.retained
@@ -42,7 +44,7 @@ def check_fitted(study: Study, fitted: Fitted) -> None:
     _positions("the synthetic cases", retriever.synthetic_labels, n_classes, n_synthetic)
     _require(grid.accuracy.shape == (len(grid.ds), len(grid.ks)), "the grid of d and k")
     if fitted.calibration:
-        _numbers("the calibration", (fitted.calibration.slopes.size,), fitted.calibration.slopes)
+        _numbers("the calibration", (_SLOPES,), fitted.calibration.slopes)
     for fold in fitted.folds:
         _positions("a fold", fold.train, n_cases)
         _positions("a fold", fold.test, n_cases, len(fold.queries))
@@ -73,6 +75,11 @@ def _check_layout(layout: Layout, n_cases: int, n_classes: int) -> None:
 def _check_embedding(embedding: Embedding, layout: Layout, n_genes: int) -> None:
     _positions("the model's genes", embedding.genes, n_genes)
     _require(bool(np.isin(embedding.selection.genes, embedding.genes).all()), "the model's genes")
+    own, axes = embedding.components, embedding.axes
+    _numbers("the embedding", embedding.selection.genes.shape, own.centre, own.spread)
+    if axes:
+        _numbers("the class axes", (embedding.n_axes,), axes.offsets)
+        _numbers("the class axes", (len(embedding.genes), embedding.n_axes), axes.directions)
     placed = embedding.transform(np.zeros((1, len(embedding.genes))))
     _require(placed.shape[1] >= layout.coordinates.shape[1], "the embedding")
     _require(embedding.n_axes == layout.n_axes and bool(np.isfinite(placed).all()), "the embedding")

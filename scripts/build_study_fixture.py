@@ -1,0 +1,39 @@
+"""Write the small saved study, of made-up patients, that keeps format version 1 readable.
+
+Run it from the top of the checkout: python -m scripts.build_study_fixture
+Once a format version is released its fixture is never made again.
+"""
+
+import json
+from dataclasses import replace
+
+from core import assess, casebase
+from core.files.study import write_study
+from tests.studies import made_up
+
+FOLDER = made_up.ROOT / "tests" / "fixtures"
+
+
+def main() -> None:
+    study = made_up.study((6, 6, 1), made_up.cohort((2, 1), "T", 5), normalise="quantile")
+    study = replace(study, unlabelled=made_up.newcomer("U", 2))
+    study = made_up.retained(study, "N", 1, treatment="none yet")
+    study = casebase.correct(study, "S12", "B", {"remark": "reviewed"})
+    write_study(study, FOLDER / "study_v1.genecase")
+    recorded = {
+        "digest": study.cohort.digest,
+        "labels": study.records.labels,
+        "patients": [
+            {
+                "call": patient.call,
+                "probabilities": patient.probabilities,
+                "neighbours": [one.sample for one in patient.neighbours],
+            }
+            for patient in assess(study, study.test)
+        ],
+    }
+    (FOLDER / "study_v1.json").write_text(json.dumps(recorded) + "\n")
+
+
+if __name__ == "__main__":
+    main()

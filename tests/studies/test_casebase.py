@@ -1,0 +1,156 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core import InputError, assess, casebase, new_study
+from core.case_tables import cases_table, history_table
+from core.files import Source
+from core.files.study import read_study, study_bytes
+from tests.studies import made_up
+from tests.studies.made_up import newcomer, retained
+
+
+def nearest(study, name, seed):
+    return assess(study, newcomer(name, seed))[0].neighbours[0]
+
+
+def test_a_retained_case_is_retrieved_at_once_with_nothing_refitted(study):
+    after = retained(study, "N", 1, " b ", drug="imatinib")
+    assert after.space() is study.space()
+    found = nearest(after, "N", 1)
+    assert (found.sample, found.label) == ("N", "B")
+    assert after.records.record(found.case) == {"class": "B", "remark": "", "drug": "imatinib"}
+    assert casebase.needs_refit(after)
+    assert len(study.records.samples) == 20
+
+
+def test_a_retained_case_keeps_its_place_under_another_normalisation(study):
+    after = retained(study, "N", 1).using(normalise="quantile")
+    assert nearest(after, "N", 1).distance == pytest.approx(0, abs=1e-4)
+
+
+def test_a_sample_or_an_id_is_never_retained_twice(study):
+    stale = assess(study, newcomer("other name", 1))[0]
+    after = retained(study, "N", 1)
+    with pytest.raises(InputError, match="already among the cases, as N"):
+        casebase.retain(after, stale, "A", {})
+    with pytest.raises(InputError, match="already among the cases, as S3"):
+        casebase.retain(study, assess(study, study.cohort.take([3]))[0], "A", {}, "new ID")
+    with pytest.raises(InputError, match="already a case called N"):
+        retained(after, "N", 2)
+
+
+def test_a_case_needs_a_class_and_readable_values(study):
+    with pytest.raises(InputError, match="needs a class"):
+        retained(study, "N", 1, " ")
+    foreign = replace(newcomer("N", 1), genes=tuple(f"x{n}" for n in range(80)))
+    with pytest.raises(InputError, match="cannot be retained"):
+        casebase.retain(study, assess(study, foreign)[0], "A", {})
+
+
+@pytest.mark.parametrize("normalise", ["none", "quantile"])
+def test_a_held_out_sample_leaves_the_test_set_by_its_values_not_its_name(normalise):
+    test = made_up.cohort((2, 2), "T", 5)
+    study = made_up.study(test=test, normalise=normalise)
+    assert retained(study, "T0", 1).test.samples == test.samples
+    renamed = replace(test.take([1]), samples=("new name",))
+    after = casebase.retain(study, assess(study, renamed)[0], "A", {})
+    assert after.test.samples == ("T0", "T2", "T3")
+
+
+@pytest.mark.parametrize("normalise", ["none", "quantile"])
+def test_a_small_panels_held_out_sample_leaves_the_test_set(normalise):
+    own, test = (made_up.cohort(s, p, len(s), 3) for s, p in [((8, 8), "S"), ((2,), "T")])
+    study = new_study(own, replace(made_up.QUICK, normalise=normalise), test)
+    assert casebase.retain(study, assess(study, test)[0], "A", {}).test.samples == ("T1",)
+
+
+def test_held_out_samples_that_can_no_longer_be_scored_wait_as_patients():
+    test = replace(made_up.cohort((1, 1), "T", 5), labels=("A", "unheard of"))
+    study = replace(made_up.study(test=test), unlabelled=newcomer("U", 3))
+    after = casebase.retain(study, assess(study, test)[0], "A", {})
+    assert (after.test_set, after.unlabelled.samples) == (None, ("U", "T1"))
+    assert np.array_equal(after.unlabelled.values[1], test.values[1])
+
+
+def test_a_correction_shows_at_once_and_the_history_holds_no_value(study):
+    after = casebase.correct(study, "S0", "B", {"remark": "relapsed", "class": "ignored"})
+    after = casebase.correct(after, "S0", None, {"drug": "imatinib"})
+    assert after.records.record(0) == {"class": "B", "remark": "relapsed", "drug": "imatinib"}
+    assert history_table(after)["Detail"].tolist() == ["drug", "class, remark"]
+    assert cases_table(after)["Status"][0] == "In the model, corrected"
+    assert casebase.correct(after, "S0", "b", {"drug": "imatinib"}) is after
+    assert not casebase.needs_refit(casebase.correct(after, "S0", "A", {}))
+
+
+@pytest.mark.parametrize("normalise", ["none", "quantile"])
+@pytest.mark.parametrize(("sample", "is_refitted"), [("S3", False), ("N", False), ("N", True)])
+def test_removal_takes_every_trace_of_a_case_out_of_the_file(normalise, sample, is_refitted):
+    study = retained(made_up.study(normalise=normalise), "N", 1, remark="remark on N.")
+    study = casebase.correct(retained(study, "M", 2), sample, None, {"own column": "private"})
+    study = casebase.refit(study) if is_refitted else study
+    noted = study.cohort.with_notes(f"A note that quotes remark on {sample}.")
+    study, case = replace(study, cohort=noted).fit(), study.records.samples.index(sample)
+    traces = [
+        casebase.case_values(study, case)[:4].tobytes(),
+        f"remark on {sample}.".encode(),
+        b"private",
+    ]
+    if case < study.records.n_fitted:
+        traces += [study.cases.values.profiles[case].tobytes()]
+        traces += [study.cases.coordinates[case].tobytes()]
+    before, after = study_bytes(study), study_bytes(casebase.remove(study, sample))
+    assert all(trace in before for trace in traces)
+    assert not any(trace in after for trace in traces)
+    records = read_study(Source("after", after)).records
+    assert set(records.samples) == set(study.records.samples) - {sample}
+    assert "own column" not in records.clinical
+
+
+def test_the_last_case_of_the_second_class_cannot_go():
+    study = made_up.study((4, 1))
+    with pytest.raises(InputError, match="one class"):
+        casebase.remove(study, "S4")
+    with pytest.raises(InputError, match="one class"):
+        casebase.refit(casebase.correct(study, "S4", "A", {}))
+
+
+def test_a_refit_learns_from_every_case_as_it_now_stands(study):
+    edited = casebase.correct(retained(study, "N", 1, "a new class"), "S0", "B", {})
+    after = casebase.refit(edited)
+    assert after.cohort.class_counts == {"A": 9, "B": 11, "a new class": 1}
+    assert after.records.clinical == edited.records.clinical
+    assert not casebase.needs_refit(after)
+    assert nearest(after, "N", 1).sample == "N"
+
+
+def test_a_member_is_assessed_by_a_study_that_has_seen_none_of_their_samples():
+    own = made_up.cohort()
+    patients = {"patient": tuple(str(row // 2) for row in range(20))}
+    grouped = replace(own, clinical=own.clinical | patients, group_column="patient")
+    study = new_study(grouped, made_up.QUICK)
+    unseen, patient = casebase.without_patient(study, "S3")
+    assert set(own.samples) - set(unseen.records.samples) == {"S2", "S3"}
+    assert patient.samples == ("S3",)
+    regrouped = casebase.correct(study, "S9", None, {"patient": "1"})
+    assert "S9" not in casebase.without_patient(regrouped, "S3")[0].records.samples
+
+
+def test_any_run_of_changes_leaves_the_cases_that_a_plain_ledger_expects(study):
+    random = np.random.default_rng(3)
+    ledger = dict(zip(study.records.samples, study.records.labels, strict=True))
+    for step in range(25):
+        sample, label = str(random.choice(list(ledger)[-6:])), str(random.choice(list("ABC")))
+        match random.integers(7):
+            case 0 | 1 | 2:
+                study, ledger[f"N{step}"] = retained(study, f"N{step}", step, label), label
+            case 3 | 4:
+                study, ledger[sample] = casebase.correct(study, sample, label, {}), label
+            case 5:
+                study = casebase.remove(study, sample)
+                del ledger[sample]
+            case _:
+                study = casebase.refit(study)
+        study = read_study(Source("saved", study_bytes(study)))
+        assert dict(zip(study.records.samples, study.records.labels, strict=True)) == ledger
