@@ -6,8 +6,7 @@ import numpy as np
 
 FEWEST_GENES = 30
 MOST_ROUNDS = 8
-_WORTH_ANOTHER_ROUND = 0.75  # of the genes remaining
-_TIE = 0.01  # out-of-bag errors this close differ by the seed alone
+WORTH_ANOTHER_ROUND = 0.8  # of the genes remaining
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,8 @@ def select_genes(
 ) -> Selection:
     """Drop the genes of no importance, round after round, while the error does not get worse.
 
-    A tie goes to the round with fewer genes. No round has fewer than `fewest`.
+    A tie goes to the round with fewer genes. No round has fewer than `fewest`, and a round that
+    would drop less than a fifth is not run.
     """
     from core.retrieval.forest import grow_forest, quantile_bins
 
@@ -47,12 +47,19 @@ def select_genes(
     for number in range(MOST_ROUNDS):
         forest = grow_forest(bins, labels, n_trees=n_trees, seed=(seed, number))
         rounds.append(Round(len(genes), 1 - forest.out_of_bag_accuracy))
-        if rounds[-1].error > min(earlier.error for earlier in rounds) + _TIE:
+        if rounds[-1].error > _no_worse_than(min(one.error for one in rounds), labels):
             break
         ranking = np.argsort(-forest.importance, kind="stable")
         kept = genes[ranking], forest.importance[ranking], number
         survivors = np.sort(ranking[: max(fewest, np.count_nonzero(forest.importance > 0))])
-        if len(survivors) > _WORTH_ANOTHER_ROUND * len(genes):
+        if len(survivors) > WORTH_ANOTHER_ROUND * len(genes):
             break
         genes, bins = genes[survivors], bins[survivors]
     return Selection(kept[0], kept[1], tuple(rounds), kept[2])
+
+
+def _no_worse_than(error: float, labels: np.ndarray) -> float:
+    """The highest error that ties: one standard error more, or one sample of the rarest class."""
+    sizes = np.unique(labels, return_counts=True)[1]
+    standard_error = np.sqrt(error * (1 - error) * np.sum(1 / sizes)) / len(sizes)
+    return float(error + max(standard_error, 1 / (len(sizes) * sizes.min())) + 1e-9)

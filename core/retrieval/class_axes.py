@@ -11,7 +11,7 @@ _RANK_OFFSET = 30  # a gene's weight falls as 1 / sqrt(rank + this)
 _FOREST_BONUS = 1.3  # to the marker score of a gene that BIRF kept
 _RIDGE = 1.5  # times the mean eigenvalue
 _NOISE_CORRECTION = 0.8
-_SHARPNESS = 4.0
+_SHARPNESS = 5.0
 
 
 @dataclass(frozen=True)

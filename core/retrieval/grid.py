@@ -8,7 +8,7 @@ from core.retrieval.layout import Layout
 from core.retrieval.splits import held_out_accuracy
 from core.settings import MOST_NEIGHBOURS, Settings, Vote
 
-USUAL_D, USUAL_K = 10, 7
+USUAL_D, USUAL_K = 20, 9
 
 
 @dataclass(frozen=True)

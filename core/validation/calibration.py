@@ -8,7 +8,7 @@ from core.folds import independent_counts
 from core.retrieval.retriever import Poll
 from core.validation.metrics import Z_99, Confusion, wilson_interval
 
-SURE_ENOUGH = 0.8
+SURE_ENOUGH = 0.85
 _USUAL_DISTANCE = 0.95  # this share of held-out patients were at least as close to their matches
 _RIDGE = 0.02
 

@@ -115,7 +115,7 @@ def _summarise(
         [np.tile(_prevalence(fold, n_classes), (len(fold.test), 1)) for fold in folds]
     )[unanswered]
     overall = calibrate(poll, labels, groups)
-    simple = _baselines(study, folds, part_of(progress, 0.1, 0.4))
+    simple = measure_baselines(study, folds, part_of(progress, 0.1, 0.4))
     in_use = measure("Retrieval", study, folds, [one.winners for one in polls])
     selection = simple.pop(SELECTION_ONLY)
     return Validation(
@@ -153,7 +153,9 @@ def _decide(study: Study, number: int, fold: Fold, poll: Poll) -> tuple[np.ndarr
     return inner.probabilities(poll), ~is_doubted & inner.has_signal
 
 
-def _baselines(study: Study, folds: tuple[Fold, ...], progress: Progress) -> dict[str, Method]:
+def measure_baselines(
+    study: Study, folds: tuple[Fold, ...], progress: Progress = silent
+) -> dict[str, Method]:
     training = study.training_set()
 
     def predict(number: int) -> dict[str, np.ndarray]:

@@ -1,0 +1,1 @@
+"""Rebuild the tables of docs/accuracy.md."""

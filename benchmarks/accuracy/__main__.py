@@ -1,0 +1,23 @@
+"""python -m benchmarks.accuracy [--write] [TABLE ...]"""
+
+import argparse
+
+from benchmarks.accuracy import papers, tasks, withholding
+from benchmarks.tables import publish
+
+TABLES = {
+    "single-gene": papers.single_gene_table,
+    "retrieval": papers.retrieval_table,
+    "ten-tasks": tasks.ten_tasks_table,
+    "harder": tasks.harder_table,
+    "other-cohorts": tasks.other_cohorts_table,
+    "calls": withholding.calls_table,
+    "withheld": withholding.withheld_table,
+}
+
+parser = argparse.ArgumentParser(description="Measure accuracy on the public cohorts.")
+parser.add_argument("tables", nargs="*", help=f"any of {', '.join(TABLES)}; all by default")
+parser.add_argument("--write", action="store_true", help="update docs/accuracy.md")
+arguments = parser.parse_args()
+for name in arguments.tables or TABLES:
+    publish("accuracy.md", name, TABLES[name](), write=arguments.write)

@@ -1,0 +1,1 @@
+"""Time GeneCase beside its peers, for docs/speed.md."""
