@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,7 +19,7 @@ from core.files.lines import Lines
 from core.files.source import Source
 
 _BREAKS = re.compile(r"[\t\r\n\xa0]+")
-_DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,7})"')
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,100}><(?!/)')
 _CELLS_PER_BLOCK = 300_000
 
 
@@ -86,13 +86,25 @@ def _check_size(source: Source) -> None:
             limits.check_limit(source.name, unpacked, limits.MAX_WORKBOOK_BYTES, "bytes unpacked")
             for name in archive.namelist():
                 with archive.open(name) as part:
-                    corner = _DIMENSION.search(part.read(4096))
-                if corner:
-                    columns = sum((c - 64) * 26**i for i, c in enumerate(corner[1][::-1]))
-                    cells = columns * int(corner[2])
-                    limits.check_limit(
-                        source.name, cells, limits.MAX_WORKBOOK_CELLS, "cells in a sheet"
-                    )
+                    cells = _extent(part) if name.startswith("xl/worksheets/") else 0
+                limits.check_limit(
+                    source.name, cells, limits.MAX_WORKBOOK_CELLS, "cells in a sheet"
+                )
+
+
+def _extent(sheet: IO[bytes]) -> int:
+    """Cells from A1 to the last one filled, all of which loading the sheet would allocate.
+
+    The size that a sheet declares is often wrong in either direction.
+    """
+    n_rows = n_columns = 0
+    while chunk := sheet.read(2**22):
+        if cells := _FILLED_CELL.findall(chunk):
+            n_rows = max(n_rows, int(cells[-1][1]))
+            for letters in {letters for letters, _ in cells}:
+                column = sum((letter - 64) * 26**i for i, letter in enumerate(letters[::-1]))
+                n_columns = max(n_columns, column)
+    return n_rows * n_columns
 
 
 def _fill_merged_rows(rows: list[list[Any]], ranges: list[Any]) -> None:

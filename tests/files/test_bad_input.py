@@ -93,6 +93,15 @@ def test_workbook_with_a_far_stray_cell_is_refused_before_it_is_loaded(read):
         read(file.getvalue())
 
 
+def test_workbook_with_only_formatting_far_away_is_read(read):
+    workbook, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["gene", "a"], ["TP53", 1]):
+        workbook.active.append(row)
+    workbook.active["XFD1048576"].number_format = "0.00"
+    workbook.save(file)
+    assert read(file.getvalue()).genes == ("TP53",)
+
+
 SPLINTERS = [
     *(bytes([byte]) for byte in b"\n\r\t,;\"' #!%@-.0e\0\xff\x1f"),
     *(b"NA", b"class", b"inf", b"9" * 30, "²٣é".encode(), b"\n\n", b"sample", b"gene"),
