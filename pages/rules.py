@@ -9,7 +9,7 @@ from core.cohort_summary import unlike_test_set
 from core.settings import LOWEST_ALPHA
 from core.study import Study
 from pages.parts import display, jobs
-from pages.parts.controls import mirror
+from pages.parts.controls import choice, mirror
 from pages.parts.rules import card, genes, panels
 from pages.parts.rules.view import Listing, RulesView
 from pages.parts.state import computed, current
@@ -56,14 +56,16 @@ def _workbench(study: Study, view: RulesView, listing: Listing) -> DeltaGenerato
         with st.container(border=True, key="rule-card"):
             card.show(study, view, listing)
             waiting = st.container()
-        st.button(
-            "Show on a projector",
-            key="projector-open",
-            icon=":material/present_to_all:",
-            type="tertiary",
-            on_click=setattr,
-            args=(view, "projector", True),
-        )
+        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            st.toggle("Zoom and name the points", **choice(view, "zoom"))
+            st.button(
+                "Show on a projector",
+                key="projector-open",
+                icon=":material/present_to_all:",
+                type="tertiary",
+                on_click=setattr,
+                args=(view, "projector", True),
+            )
     panels.show(study, view, listing)
     display.next_step("similarity", "see what makes two patients similar")
     return waiting

@@ -20,12 +20,10 @@ def strip_plot(
     *,
     patient_value: float | None = None,
     height: int | None = None,
-    large: bool = False,
 ) -> Figure:
     """The gene's value in each training sample, a strip per class, with the rule's cuts.
 
     A cut's bootstrap range is shaded if the rule has one. `patient_value` is normalised.
-    A `large` plot can be read across a room.
     """
     cohort = study.cohort
     codes, names = cohort.class_codes, list(cohort.classes)
@@ -48,7 +46,7 @@ def strip_plot(
         traces.append(_patient(value, len(names)))
         shapes.append(_line(value, ACCENT, "solid"))
         names.append("This patient")
-    plot = figure(
+    return figure(
         traces,
         height=height or 110 + max(18, min(65, 260 // len(names))) * len(names),
         showlegend=False,
@@ -64,18 +62,6 @@ def strip_plot(
             fixedrange=True,
         ),
     )
-    return _enlarged(plot) if large else plot
-
-
-def _enlarged(plot: Figure) -> Figure:
-    font, layout = {"size": 22}, plot["layout"]
-    for part in (*layout["annotations"], layout["xaxis"]["title"]):
-        part["font"] = font
-    layout["xaxis"]["tickfont"] = layout["yaxis"]["tickfont"] = font
-    layout["margin"]["t"] = 40
-    for trace in plot["data"]:
-        trace["marker"]["size"] *= 1.6
-    return plot
 
 
 def _anchors(n_cuts: int) -> list[str]:

@@ -13,6 +13,7 @@ from pages.parts.state import current
 from pages.parts.text import md
 
 MOST_ROWS = 1000
+_INERT = {ord(mark): f"&#{ord(mark)};" for mark in "\n\r:"}
 
 
 def heading(title: str, question: str) -> None:
@@ -27,6 +28,15 @@ def answer(sentence: str) -> None:
 
 def chart(figure: Figure, *, key: str, **more: Any) -> Any:
     return st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **more)
+
+
+def sketch(figure: Figure, description: str, width: int, height: int) -> None:
+    """A scatter figure as the reports draw it: painted at once, but with no hover or zoom."""
+    from core.report.figures import svg
+
+    # st.html drops SVG, and in Markdown a line end or a colon could start something else.
+    drawing = str(svg(figure, description, width, height)).translate(_INERT)
+    st.markdown(f'<div class="sketch">{drawing}</div>', unsafe_allow_html=True)
 
 
 def table(

@@ -9,6 +9,7 @@ import streamlit as st
 from core.errors import AmbiguousInputError, InputError
 from core.files import ReadOptions, Source
 from core.grouping import list_briefly
+from core.progress import Progress
 from core.understanding import OPTIONS, choice_title, option_title, question, without_flags
 from pages.parts import failures, jobs
 from pages.parts.controls import mirror, uploader
@@ -41,12 +42,14 @@ def file_slot(
 def attempt(slot: str, key: object, work: Callable[[], T], *, label: str) -> T | InputError | None:
     """A job whose refusal is a result, so that a question can be put to the user."""
 
-    def caught(_: object) -> T | InputError:
+    def caught(progress: Progress) -> T | InputError:
         try:
-            return work()
+            result = work()
         except InputError as error:
             error.__context__ = None
             return error.with_traceback(None)  # its frames hold the file's values
+        progress(1, "")  # drops the result if the user cancelled
+        return result
 
     return jobs.run(slot, key, caught, label=label)
 

@@ -12,6 +12,9 @@ from pages.parts.controls import mirror
 from pages.parts.rules.view import Listing, RulesView
 from pages.parts.text import md
 
+_LONGEST_SKETCHED_NAME = 16  # a sketch would cut a longer one short
+_PLOT = "The gene's value in each training sample, by class, with the cut"
+
 
 def show(study: Study, view: RulesView, listing: Listing) -> None:
     pick, cohort = listing.chosen, study.cohort
@@ -33,7 +36,7 @@ def show(study: Study, view: RulesView, listing: Listing) -> None:
     plot, facts = st.container(), st.container(key="rule-facts")
     stability = _stability(study, rule)
     with plot:
-        display.chart(strip_plot(study, stability.rule if stability else rule), key="strip")
+        _plot(study, stability.rule if stability else rule, zoom=view.zoom)
     facts.markdown(_facts(study, listing, rule, stability))
 
 
@@ -66,10 +69,17 @@ def project(study: Study, view: RulesView, listing: Listing) -> None:
         _sentences(study, rule, "projected-words")
         plot, facts = st.container(), st.container()
         stability = _stability(study, rule)
-        figure = strip_plot(study, stability.rule if stability else rule, height=380, large=True)
         with plot:
-            display.chart(figure, key="projected-strip")
+            _plot(study, stability.rule if stability else rule, zoom=False, width=680)
         facts.markdown(_facts(study, listing, rule, stability))
+
+
+def _plot(study: Study, rule: GeneRule, *, zoom: bool, width: int = 460) -> None:
+    figure = strip_plot(study, rule)
+    if zoom or max(map(len, study.cohort.classes)) > _LONGEST_SKETCHED_NAME:
+        display.chart(figure, key="strip")
+    else:
+        display.sketch(figure, _PLOT, width, 2 * figure["layout"]["height"] // 3)
 
 
 def _sentences(study: Study, rule: GeneRule, key: str) -> None:

@@ -47,6 +47,8 @@ def _vote(study: Study, listing: Listing) -> None:
         return
     results = vote_on_test_set(study)
     st.container(key="vote").markdown(f"**{md(vote_headline(study, results))}**")
+    if study.test_set and study.test_set.notes:
+        st.caption(md(" ".join(study.test_set.notes)))
     if not voters:
         return
     st.caption(

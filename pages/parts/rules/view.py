@@ -19,6 +19,7 @@ class RulesView:
     target: int | None = None
     previous_alpha: float = LOWEST_ALPHA
     projector: bool = False
+    zoom: bool = False
     tab: str = TABS[0]
     sheet: list[RuleId] | None = None
 
