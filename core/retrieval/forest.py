@@ -76,7 +76,7 @@ def grow_forest(
     cohort = (
         bins,
         labels.astype(np.uint32),
-        np.argsort(labels, kind="stable"),
+        np.argsort(labels, kind="stable").astype(np.uint32),
         np.concatenate([[0], np.cumsum(class_sizes)]),
         draws,
         int(np.clip(mtry or np.sqrt(n_genes), 1, n_genes)),

@@ -27,16 +27,14 @@ def vote_weights(
 ) -> np.ndarray:
     """Each neighbour's say. A plain vote that is tied goes to the closer neighbours."""
     if vote == "plain":
-        return 1 + _TIE_BREAK / (1 + distances.astype(float))
+        return 1 + _TIE_BREAK / (1 + distances).astype(float)
     # One case cannot show where its class ends, so it would win over all its surroundings.
     sizes = np.where(class_sizes > 1, np.maximum(class_sizes, _RAREST), class_sizes.max())
     return (1 / sizes)[labels] / (distances**2 + 1e-6)
 
 
 def vote_shares(weights: np.ndarray, labels: np.ndarray, n_classes: int) -> np.ndarray:
-    """Each class's share of the vote, from neighbours along the last axis."""
-    shape = weights.shape[:-1]
-    ballots = np.arange(np.prod(shape, dtype=int)).reshape(*shape, 1) * n_classes + labels
-    totals = np.bincount(ballots.ravel(), weights.ravel(), np.prod(shape, dtype=int) * n_classes)
-    totals = totals.reshape(*shape, n_classes)
-    return totals / (totals @ np.ones(n_classes))[..., None]
+    """Each class's share of the vote, as a new last axis. Neighbours lie along axis 1."""
+    firsts = np.arange(weights[:, :1].size).reshape(weights[:, :1].shape) * n_classes
+    totals = np.bincount((firsts + labels).ravel(), weights.ravel(), firsts.size * n_classes)
+    return totals.reshape(*weights[:, 0].shape, n_classes) / weights.sum(axis=1)[..., None]

@@ -10,7 +10,7 @@ from core.retrieval.neighbours import vote_shares, vote_weights
 from core.settings import Vote
 
 TUNING_FOLDS = 8
-_WORTH_THREADS = 300_000  # pairs of samples times weightings, per split
+_WORTH_THREADS = 10_000_000  # multiplications in one split
 
 
 @dataclass(frozen=True)
@@ -54,20 +54,21 @@ def held_out_votes(
 
     Each row of `multipliers` is one weighting of the squared differences.
     """
-    from core.retrieval.search_kernel import nearest_under
+    from core.retrieval.search_kernel import in_lanes, nearest_under
 
-    weightings = np.ascontiguousarray(multipliers.T, np.float32)
+    batches = in_lanes(multipliers)
     n_classes = 1 + max(max(one.case_labels.max(), one.query_labels.max()) for one in splits)
+    most = min(max(ks), *(len(split.cases) for split in splits))
 
-    def poll(split: Split) -> list[np.ndarray]:
-        distances, found = nearest_under(weightings, split.queries, split.cases, max(ks))
-        labels = split.case_labels[found]
-        weights = vote_weights(distances, labels, np.bincount(split.case_labels), vote)
-        return [vote_shares(weights[..., :k], labels[..., :k], n_classes) for k in ks]
+    def poll(split: Split) -> tuple[np.ndarray, np.ndarray]:
+        distances, found = nearest_under(batches, split.queries, split.cases, most)
+        labels = split.case_labels.take(found)
+        return vote_weights(distances, labels, np.bincount(split.case_labels), vote), labels
 
-    is_large = len(splits[0].cases) * len(splits[0].queries) * len(multipliers) > _WORTH_THREADS
+    is_large = len(splits[0].cases) * len(splits[0].queries) * batches.size > _WORTH_THREADS
     polled = thread_map(poll, splits) if is_large else map(poll, splits)
-    return [np.concatenate(shares) for shares in zip(*polled, strict=True)]
+    say, labels = map(np.concatenate, zip(*polled, strict=True))
+    return [vote_shares(say[:, :k], labels[:, :k], n_classes)[:, : len(multipliers)] for k in ks]
 
 
 def balanced_mean(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:

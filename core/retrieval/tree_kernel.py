@@ -1,14 +1,16 @@
 """Compiled growth of balanced Gini trees on binned genes (one row of bins per gene)."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from core.compiled import kernel
+from core.lanes import any_less, row_loader, store, where_less
 
-BINS = 64  # the occupied bins of a node then fit one machine word
+BINS = 64
 GENE, THRESHOLD, LEFT, CLASS = range(4)  # a node's fields; the right child follows the left
 LEAF = -1
 _ONE = np.uint64(1)
+_IS_LEFT = np.triu(np.ones((BINS, BINS), np.float32))  # of a bin (row), at each threshold
+_load = row_loader(BINS)
 
 
 @kernel
@@ -37,115 +39,94 @@ def _best_split(
     bins: np.ndarray,
     candidates: np.ndarray,
     members: np.ndarray,
-    labels: np.ndarray,
     draws: np.ndarray,
+    class_ends: np.ndarray,
     totals: np.ndarray,
-    reciprocals: np.ndarray,
-    scratch: np.ndarray,
+    purities: np.ndarray,
 ) -> tuple[int, int]:
-    """The gene and threshold with the least Gini impurity, by a counting sort over the bins."""
-    counts, starts, own_bins, in_order, left = (
-        scratch[0],
-        scratch[1],
-        scratch[2],
-        scratch[3],
-        scratch[4],
-    )
-    size, total, total_squares = len(members), 0, 0
-    for count in totals:
-        total += count
-        total_squares += count * count
-    best, best_gene, best_threshold = 0.0, LEAF, 0
+    """The gene and threshold with the least Gini impurity, trying all thresholds in step.
+
+    `members` stand class by class; `class_ends` and `totals` list only the classes present.
+    """
+    total, nothing = totals.sum(), _load(_IS_LEFT, 0) * 0
+    best, best_gene = np.float32(0), LEAF
     for gene in candidates:
-        occupied = np.uint64(0)
-        for member in range(size):
-            own = bins[gene, members[member]]
-            own_bins[member] = own
-            counts[own] += 1
-            occupied |= _ONE << np.uint64(own)
-        filled = 0
-        while occupied:
-            own = np.uint64(trailing_zeros(occupied))
-            occupied &= occupied - _ONE
-            starts[own] = filled
-            filled += counts[own]
-            counts[own] = 0
-        for member in range(size):
-            own = own_bins[member]
-            in_order[starts[own]] = member
-            starts[own] += 1
+        left_size = left_squares = right_squares = nothing
+        start = np.uint64(0)
         for label in range(len(totals)):
-            left[label] = 0
-        left_size, left_squares, right_squares = 0, 0, total_squares
-        for position in range(size - 1):
-            member = in_order[position]
-            drawn, label = np.int64(draws[members[member]]), labels[members[member]]
-            before = np.int64(left[label])
-            left[label] = before + drawn
-            left_size += drawn
-            left_squares += drawn * (2 * before + drawn)
-            right_squares -= drawn * (2 * (totals[label] - before) - drawn)
-            purity = (
-                left_squares * reciprocals[np.uint64(left_size)]
-                + right_squares * reciprocals[np.uint64(total - left_size)]
-            )
-            if purity > best:
-                below, above = own_bins[member], own_bins[in_order[position + 1]]
-                if below != above:
-                    best, best_gene, best_threshold = purity, gene, (below + above - 1) // 2
-    return best_gene, best_threshold
+            left = nothing
+            for place in range(start, class_ends[label]):
+                left = left + _load(_IS_LEFT, bins[gene, members[place]]) * draws[members[place]]
+            start, right = class_ends[label], totals[label] - left
+            left_size = left_size + left
+            left_squares, right_squares = left_squares + left * left, right_squares + right * right
+        # This is 0 / 0 where a side is empty, and nothing is less than that.
+        right_size = total - left_size
+        purity = (left_squares * right_size + right_squares * left_size) / (left_size * right_size)
+        if any_less(best, purity):
+            store(purities, 0, where_less(0, purity, purity, 0))
+            best, best_gene = purities.max(), gene
+    if best_gene == LEAF:
+        return LEAF, 0
+    below, above = purities.argmax(), BINS
+    for sample in members:
+        if below < bins[best_gene, sample] < above:
+            above = bins[best_gene, sample]
+    return best_gene, (below + above - 1) // 2
 
 
 @kernel
 def _grow(
     bins: np.ndarray,
     labels: np.ndarray,
+    members: np.ndarray,
     draws: np.ndarray,
-    n_classes: int,
-    mtry: int,
+    candidates: np.ndarray,
+    is_candidate: np.ndarray,
     state: np.ndarray,
     nodes: np.ndarray,
 ) -> int:
     """Grow one tree to purity into `nodes`, and return how many it has."""
-    members = np.flatnonzero(draws).astype(np.uint32)
-    reciprocals = 1.0 / np.arange(draws.sum() + 1)
-    scratch = np.zeros((5, max(BINS, len(members), n_classes)), np.uint32)
-    totals = np.empty(n_classes, np.int64)
-    candidates = np.empty(mtry, np.uint32)
-    is_candidate = np.zeros(len(bins), np.bool_)
+    class_ends, totals = np.empty(len(members), np.uint64), np.empty(len(members), np.float32)
+    on_right, purities = np.empty_like(members), np.empty(BINS, np.float32)
     spans = np.empty((len(nodes), 2), np.int64)
     spans[0, 0], spans[0, 1] = 0, len(members)
     node, n_nodes = -1, 1
     while node + 1 < n_nodes:
         node += 1
         start, end = spans[node, 0], spans[node, 1]
-        totals[:] = 0
-        for sample in members[start:end]:
-            totals[labels[sample]] += draws[sample]
-        nodes[node, CLASS] = totals.argmax()
-        if totals.max() == totals.sum():
+        own, present = members[start:end], 0
+        for place, sample in enumerate(own):
+            if place == 0 or labels[sample] != labels[own[place - 1]]:
+                totals[present] = 0
+                present += 1
+            totals[present - 1] += draws[sample]
+            class_ends[present - 1] = place + 1
+        nodes[node, CLASS] = labels[own[np.int64(class_ends[totals[:present].argmax()]) - 1]]
+        if present == 1:
             continue
-        for slot in range(mtry):
+        for slot in range(len(candidates)):
             drawn = _random_below(state, len(bins))
             while is_candidate[drawn]:
                 drawn = _random_below(state, len(bins))
-            is_candidate[drawn] = True
-            candidates[slot] = drawn
+            is_candidate[drawn], candidates[slot] = True, drawn
         for drawn in candidates:
             is_candidate[drawn] = False
         gene, threshold = _best_split(
-            bins, candidates, members[start:end], labels, draws, totals, reciprocals, scratch
+            bins, candidates, own, draws, class_ends, totals[:present], purities
         )
         if gene == LEAF:
             continue
-        middle = start
-        for position in range(start, end):
-            if bins[gene, members[position]] <= threshold:
-                members[middle], members[position] = members[position], members[middle]
-                middle += 1
+        n_left = n_right = 0
+        for sample in own:
+            own[n_left] = on_right[n_right] = sample
+            n_left += bins[gene, sample] <= threshold
+            n_right += bins[gene, sample] > threshold
+        for place in range(n_right):
+            own[n_left + place] = on_right[place]
         nodes[node, GENE], nodes[node, THRESHOLD], nodes[node, LEFT] = gene, threshold, n_nodes
-        spans[n_nodes, 0], spans[n_nodes, 1] = start, middle
-        spans[n_nodes + 1, 0], spans[n_nodes + 1, 1] = middle, end
+        spans[n_nodes, 0], spans[n_nodes, 1] = start, start + n_left
+        spans[n_nodes + 1, 0], spans[n_nodes + 1, 1] = start + n_left, end
         n_nodes += 2
     return n_nodes
 
@@ -218,7 +199,9 @@ def grow_trees(
     """Fill `trees` and each node's importance in `losses`. Return the out-of-bag votes."""
     n_classes = len(class_starts) - 1
     votes = np.zeros((bins.shape[1], n_classes), np.int64)
-    draws = np.empty(bins.shape[1], np.uint32)
+    draws = np.empty(bins.shape[1], np.float32)
+    candidates, is_candidate = np.empty(mtry, np.uint32), np.zeros(len(bins), np.bool_)
+    in_bag, out_of_bag = np.empty_like(rows_by_class), np.empty_like(rows_by_class)
     for tree in range(len(seeds)):
         state = seeds[tree : tree + 1].copy()
         draws[:] = 0
@@ -226,8 +209,13 @@ def grow_trees(
             rows = rows_by_class[class_starts[label] : class_starts[label + 1]]
             for _ in range(draws_per_class if len(rows) else 0):
                 draws[rows[_random_below(state, len(rows))]] += 1
-        n_nodes = _grow(bins, labels, draws, n_classes, mtry, state, trees[tree])
-        unseen = rows_by_class[draws[rows_by_class] == 0]
+        n_in = n_out = 0
+        for sample in rows_by_class:
+            in_bag[n_in] = out_of_bag[n_out] = sample
+            n_in += draws[sample] > 0
+            n_out += draws[sample] == 0
+        members, unseen = in_bag[:n_in], out_of_bag[:n_out]
+        n_nodes = _grow(bins, labels, members, draws, candidates, is_candidate, state, trees[tree])
         _score_out_of_bag(bins, labels, unseen, state, trees[tree, :n_nodes], votes, losses[tree])
     return votes
 

@@ -9,98 +9,80 @@ _TIE = 1e-10  # per sample: entropies this close are equal, and the lowest cut w
 
 
 @kernel
-def _entropy(counts: np.ndarray, start: int, end: int, x_log_x: np.ndarray) -> tuple[float, int]:
+def _count(labels: np.ndarray, start: int, end: int, counts: np.ndarray) -> None:
+    for label in range(len(counts)):
+        counts[label] = 0
+    for place in range(np.uint64(start), np.uint64(end)):
+        counts[labels[place]] += 1
+
+
+@kernel
+def _entropy(counts: np.ndarray, size: int, x_log_x: np.ndarray) -> tuple[float, int]:
     """Entropy in bits times the number of samples, and the number of classes present."""
-    total, entropy, present = 0, 0.0, 0
-    for label in range(counts.shape[1]):
-        count = counts[end, label] - counts[start, label]
-        total += count
-        entropy -= x_log_x[np.uint32(count)]
+    entropy, present = x_log_x[size], 0
+    for count in counts:
+        entropy -= x_log_x[count]
         present += count > 0
-    return entropy + x_log_x[np.uint32(total)], present
+    return entropy, present
 
 
 @kernel
-def _accepted_cut(
-    counts: np.ndarray, ends: np.ndarray, start: int, end: int, x_log_x: np.ndarray
+def _best_cut(
+    labels: np.ndarray,
+    barriers: np.ndarray,
+    start: int,
+    end: int,
+    totals: np.ndarray,
+    left: np.ndarray,
+    steps: np.ndarray,
 ) -> tuple[int, float]:
-    """The best boundary in a stretch and its gain in bits, or -1 if the MDL test refuses it."""
-    size = ends[end] - ends[start]
-    whole, k = _entropy(counts, start, end, x_log_x)
-    best, least = -1, whole
-    for boundary in range(start + 1, end):
-        split = (
-            x_log_x[np.uint32(ends[boundary] - ends[start])]
-            + x_log_x[np.uint32(ends[end] - ends[boundary])]
-        )
-        for label in range(counts.shape[1]):
-            split -= x_log_x[np.uint32(counts[boundary, label] - counts[start, label])]
-            split -= x_log_x[np.uint32(counts[end, label] - counts[boundary, label])]
-        if split < least - _TIE * size:
-            best, least = boundary, split
-    if best < 0:
-        return -1, 0.0
-    left, k_left = _entropy(counts, start, best, x_log_x)
-    right, k_right = _entropy(counts, best, end, x_log_x)
-    mean_left, mean_right = left / (ends[best] - ends[start]), right / (ends[end] - ends[best])
-    partitions = np.log2(3.0**k - 2) if k < 100 else k * np.log2(3.0)
-    delta = partitions - (k * whole / size - k_left * mean_left - k_right * mean_right)
-    return (best, whole - least) if whole - least > np.log2(size - 1) + delta else (-1, 0.0)
+    """The first place above the cut that gains most, and that gain in bits times the samples.
 
-
-@kernel
-def _boundaries(
-    labels: np.ndarray, is_tied: np.ndarray, size: int, counts: np.ndarray, ends: np.ndarray
-) -> int:
-    """Fill `ends` with the places worth cutting, and `counts` with the classes before each.
-
-    The best cut never parts equal values, nor two runs of equal values all of one class.
+    Moving one sample to the left changes only its own class's terms, by `steps` of x log x.
     """
-    found, run_is_mixed = 1, False
-    for place in range(1, size):
-        differs = labels[place] != labels[place - 1]
-        if is_tied[place]:
-            if differs and not run_is_mixed:
-                run_start = place
-                while is_tied[run_start]:
-                    run_start -= 1
-                ends[found] = run_start
-                found += run_start > ends[found - 1]
-            run_is_mixed |= differs
-        else:
-            ends[found] = place
-            found += differs | run_is_mixed
-            run_is_mixed = False
-    ends[found] = size
-    for label in range(counts.shape[1]):
-        seen = 0
-        for place in range(size):
-            seen += labels[place] == label
-            counts[place + 1, label] = seen
-    for boundary in range(1, found + 1):
-        for label in range(counts.shape[1]):
-            counts[boundary, label] = counts[ends[boundary], label]
-    return found
+    for label in range(len(left)):
+        left[label] = 0
+    one, first, last = np.uint64(1), np.uint64(start), np.uint64(end - 1)
+    best, to_beat, gained, tie = np.uint64(0), _TIE * (end - start), 0.0, _TIE * (end - start)
+    for place in range(first, last):
+        label = labels[place]
+        moved = left[label]
+        left[label] = moved + one
+        own = steps[moved] - steps[totals[label] - moved - one]
+        gained += own + (steps[last - place] - steps[place - first])
+        is_better = gained - barriers[place] > to_beat
+        best = place + one if is_better else best
+        to_beat = gained + tie if is_better else to_beat
+    return np.int64(best), to_beat - tie
 
 
 @kernel
-def _purity(
-    counts: np.ndarray, start: int, end: int, last: int, is_marker: bool
-) -> tuple[float, int]:
+def _passes_mdl(
+    gained: float, totals: np.ndarray, side: np.ndarray, size: int, below: int, x_log_x: np.ndarray
+) -> bool:
+    """`side` holds the counts below the cut, and is spent."""
+    whole, k = _entropy(totals, size, x_log_x)
+    left, k_left = _entropy(side, below, x_log_x)
+    for label in range(len(side)):
+        side[label] = totals[label] - side[label]
+    right, k_right = _entropy(side, size - below, x_log_x)
+    partitions = np.log2(3.0**k - 2) if k < 100 else k * np.log2(3.0)
+    delta = partitions - k * whole / size + k_left * left / below + k_right * right / (size - below)
+    return gained > np.log2(size - 1) + delta
+
+
+@kernel
+def _purity(counts: np.ndarray, everyone: np.ndarray, is_marker: bool) -> tuple[float, int]:
     """An interval's purity and the class it names.
 
     A marker's interval must also be pure with both sides weighed equally, or "not this rare
     class" would be pure by rarity alone.
     """
-    total, most, named = 0, 0, 0
-    for label in range(counts.shape[1]):
-        count = counts[end, label] - counts[start, label]
-        total += count
-        if count > most:
-            most, named = count, label
+    named, total = counts.argmax(), counts.sum()
+    most = counts[named]
     if not is_marker:
         return most / total, named
-    for_named, against = most * counts[last, 1 - named], (total - most) * counts[last, named]
+    for_named, against = most * everyone[1 - named], (total - most) * everyone[named]
     return min(most / total, for_named / (for_named + against)), named
 
 
@@ -115,15 +97,21 @@ def scan_sorted(
 ) -> None:
     """Discretise each row of `keys`: sorted values, missing last, with labels in the low bits.
 
-    `alpha` is the least interval purity, or stays 0 if the intervals all name one class.
-    `is_cut` marks the first value above each cut.
+    A `target` class that is not negative is told from the rest. `alpha` is the least interval
+    purity, or stays 0 if the intervals all name one class. `is_cut` marks the first value above
+    each cut.
     """
     n_genes, n_samples = keys.shape
     is_marker, bits = target >= 0, keys.view(np.int64)
-    x_log_x = np.arange(n_samples + 1) * np.log2(np.maximum(np.arange(n_samples + 1), 1))
-    counts = np.zeros((n_samples + 1, 2 if is_marker else n_classes), np.int32)
-    ends, pending = np.zeros(n_samples + 1, np.int32), np.empty(n_samples + 1, np.int64)
-    labels, is_tied = np.empty(n_samples, np.int32), np.zeros(n_samples, np.bool_)
+    x_log_x = np.zeros(n_samples + 1)
+    steps = np.empty(n_samples)
+    for count in range(1, n_samples + 1):
+        x_log_x[count] = count * np.log2(count)
+        steps[count - 1] = x_log_x[count] - x_log_x[count - 1]
+    totals = np.empty(2 if is_marker else n_classes, np.uint64)
+    everyone, side = np.empty_like(totals), np.empty_like(totals)
+    labels, barriers = np.empty(n_samples, np.uint64), np.empty(n_samples)
+    pending = np.empty(n_samples + 1, np.int64)
     for gene in range(n_genes):
         size = n_samples
         while size and np.isnan(keys[gene, size - 1]):
@@ -132,20 +120,27 @@ def scan_sorted(
             label = bits[gene, place] & LABEL_BITS
             labels[place] = np.int64(label == target) if is_marker else label
         for place in range(size - 1):
-            is_tied[place + 1] = np.float32(keys[gene, place + 1]) == np.float32(keys[gene, place])
-        last = _boundaries(labels, is_tied, size, counts, ends)
-        start, depth, pending[0] = 0, 1, last
+            is_tied = np.float32(keys[gene, place + 1]) == np.float32(keys[gene, place])
+            barriers[place] = np.inf if is_tied else 0.0
+        start, depth, pending[0] = 0, np.int64(size > 1), size
         least, first_named, names_differ = 1.0, -1, False
-        while depth and last > 1:
+        while depth:
             end = pending[depth - 1]
-            boundary, gained = _accepted_cut(counts, ends, start, end, x_log_x)
-            if boundary >= 0:
-                is_cut[gene, ends[boundary]] = True
-                gain[gene] += gained / n_samples
-                pending[depth] = boundary
-                depth += 1
-                continue
-            purity, named = _purity(counts, start, end, last, is_marker)
+            _count(labels, start, end, totals)
+            cut, gained = _best_cut(labels, barriers, start, end, totals, side, steps)
+            # With two classes Δ is positive, so most cuts fail before it need be worked out.
+            if cut and (len(side) > 2 or gained > np.log2(end - start - 1)):
+                _count(labels, start, cut, side)
+                if _passes_mdl(gained, totals, side, end - start, cut - start, x_log_x):
+                    is_cut[gene, cut], pending[depth] = True, cut
+                    gain[gene] += gained / n_samples
+                    depth += 1
+                    continue
+            if end - start == size:
+                break
+            if start == 0:
+                _count(labels, 0, size, everyone)
+            purity, named = _purity(totals, everyone, is_marker)
             least = min(least, purity)
             first_named = named if start == 0 else first_named
             names_differ |= named != first_named
