@@ -78,7 +78,9 @@ def refit_verdict(before: Study, after: Study) -> str:
     if not (old and new):
         return "One of the two models has too few cases to test on unseen patients."
     change = f"from {old.balanced_accuracy:.1%} to {new.balanced_accuracy:.1%}"
+    if f"{old.balanced_accuracy:.1%}" == f"{new.balanced_accuracy:.1%}":
+        return f"Held-out balanced accuracy stays at {new.balanced_accuracy:.1%}."
     overlap = old.interval[0] <= new.interval[1] and new.interval[0] <= old.interval[1]
     direction = "better" if new.balanced_accuracy > old.balanced_accuracy else "worse"
-    meaning = "Their intervals overlap" if overlap else f"That is clearly {direction}"
+    meaning = "That may be chance" if overlap else f"That is clearly {direction}"
     return f"Held-out balanced accuracy goes {change}. {meaning}."

@@ -1,5 +1,7 @@
 """The Studies screen, driven by widget key."""
 
+import html
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -37,7 +39,7 @@ class Screen:
 
     @property
     def answer(self):
-        return self.app.subheader[0].value.replace("\\", "")
+        return html.unescape(self.app.subheader[0].value).replace("\\", "")
 
     def run(self):
         self.app.run()

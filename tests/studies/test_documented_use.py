@@ -17,7 +17,8 @@ def test_the_command_line_pages_examples_run(genecase, study, tmp_path, monkeypa
     made_up.write_csv(study.cohort, "cohort.csv")
     made_up.write_csv(made_up.cohort((2, 2), "T", 5), "second.csv")
     made_up.write_csv(made_up.newcomer("P", 1), "patient.csv", labelled=False)
-    commands = re.findall(r"^genecase (.+)$", (DOCS / "command-line.md").read_text("utf-8"), re.MULTILINE)
+    page = (DOCS / "command-line.md").read_text("utf-8")
+    commands = re.findall(r"^genecase (.+)$", page, re.MULTILINE)
     assert len(commands) == 6
     for command in commands:
         assert genecase.text(*command.split())

@@ -11,7 +11,7 @@ from core.study import Study
 from pages.parts import controls, display
 from pages.parts.saving import Saving
 from pages.parts.state import State
-from pages.parts.studies.view import Studies, ask_button, attempt, confirm
+from pages.parts.studies.view import Studies, ask_button, attempt, confirm, show_outcome
 from pages.parts.text import md
 
 _MOST_OPTIONS, _MOST_FIELDS = 300, 12
@@ -22,7 +22,13 @@ def show(state: State, view: Studies) -> None:
     rows = cases_table(study)
     if wanted := view.search.strip().casefold():
         rows = rows[[wanted in sample.casefold() for sample in rows["Case"]]]
-    display.table(rows, key="cases", file_name=f"cases-{study.name}", height=250)
+    display.table(
+        rows,
+        key="cases",
+        file_name=f"cases-{study.name}",
+        height=250,
+        column_config={"Case": st.column_config.Column(width=160, pinned=True)},
+    )
     options = rows["Case"].head(_MOST_OPTIONS).tolist()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Find a case by ID", width=240, **controls.choice(view, "search"))
@@ -36,6 +42,7 @@ def show(state: State, view: Studies) -> None:
         _confirm_removal(state, study, view.case)
     else:
         _correction_form(state, study, view.case)
+        show_outcome(state, view, by_form=True)
 
 
 def show_history(state: State, view: Studies) -> None:
@@ -106,7 +113,9 @@ def _correction_form(state: State, study: Study, sample: str) -> None:
         )
         value.text_input("Its value", key=f"{form}-value")
         button.form_submit_button(
-            "Correct this case", key="correct", on_click=partial(attempt, state, correct)
+            "Correct this case",
+            key="correct",
+            on_click=partial(attempt, state, correct, by_form=True),
         )
 
 

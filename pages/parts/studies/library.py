@@ -20,7 +20,9 @@ from pages.parts.text import md
 def show(state: State, view: Studies) -> None:
     listed = {one.key: one for one in store.list_studies()}
     if listed:
-        display.table(_table(listed), key="saved-studies", file_name="saved-studies")
+        rows = _table(listed)
+        st.dataframe(rows, key="saved-studies", hide_index=True)
+        display.download(lambda: rows, "saved-studies", "saved-studies", "Download this list")
     else:
         st.info("No study is saved yet. Save this one, and it will be here after a restart.")
     if has_unsaved_changes(state):
@@ -53,10 +55,10 @@ def _table(listed: dict[str, store.Listed]) -> pd.DataFrame:
             "Name": one.name,
             "Cases": f"{own.n_cases:,}" if own else "",
             "Genes": f"{own.n_genes:,}" if own else "",
-            "Classes": ", ".join(own.classes) if own else "",
             "Held-out balanced accuracy": "" if accuracy is None else f"{accuracy:.0%}",
             "Saved": local_time(one.saved),
             "Size": f"{one.size / 1e6:,.1f} MB",
+            "Classes": ", ".join(own.classes) if own else "",
         }
 
     return pd.DataFrame(map(row, listed.values()))
@@ -70,7 +72,7 @@ def _actions(state: State, view: Studies, listed: dict[str, store.Listed]) -> No
             "Saved study",
             listed,
             format_func=lambda one: listed[one].name,
-            width=420,
+            width=320,
             **controls.choice(view, "chosen"),
         )
         st.button(
@@ -113,7 +115,7 @@ def _ask_for_name(state: State, view: Studies, chosen: store.Listed) -> None:
         return f"Renamed “{chosen.name}” to “{name}”."
 
     with st.container(horizontal=True, vertical_alignment="bottom", key="renaming"):
-        st.text_input("New name", chosen.name, max_chars=store.LONGEST_NAME, key=field, width=420)
+        st.text_input("New name", chosen.name, max_chars=store.LONGEST_NAME, key=field, width=320)
         args = (state, rename)
         st.button("Rename it", key="confirm-rename", type="primary", on_click=attempt, args=args)
         cancel_button(view)

@@ -48,7 +48,7 @@ def show(state: State, view: Studies) -> None:
             args=(state, view),
         )
         st.download_button(
-            "Download",
+            "Download this study",
             lambda: study_bytes(study),
             safe_file_name(study.name) + ENDING,
             "application/zip",

@@ -16,11 +16,15 @@ SAVED = "Saved studies"
 
 @dataclass(frozen=True)
 class Outcome:
-    """It is shown only while the cases stand as they did, at `edits`."""
+    """It is shown only while the cases stand as they did, at `edits`.
+
+    `by_form` puts it under the correction form, from where the screen's top is out of sight.
+    """
 
     message: str
     is_refusal: bool
     edits: Edits
+    by_form: bool = False
 
 
 @dataclass
@@ -38,19 +42,19 @@ class Studies:
     outcome: Outcome | None = None
 
 
-def attempt(state: State, action: Callable[[], str]) -> None:
+def attempt(state: State, action: Callable[[], str], *, by_form: bool = False) -> None:
     """Do something that says what it did. A refusal is kept for the screen, and changes nothing."""
     try:
         message, is_refusal = action(), False
     except InputError as error:
         message, is_refusal = str(error), True
     view = state.view(Studies)
-    view.outcome, view.confirming = Outcome(message, is_refusal, state.study.edits), None
+    view.outcome, view.confirming = Outcome(message, is_refusal, state.study.edits, by_form), None
 
 
-def show_outcome(state: State, view: Studies) -> None:
+def show_outcome(state: State, view: Studies, *, by_form: bool = False) -> None:
     outcome = view.outcome
-    if outcome is None or outcome.edits is not state.study.edits:
+    if outcome is None or outcome.edits is not state.study.edits or outcome.by_form != by_form:
         return
     if outcome.is_refusal:
         failures.show_message(outcome.message)
