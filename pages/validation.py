@@ -118,12 +118,12 @@ def _figure(label: str, share: float, remark: str) -> None:
 def _show_accuracy(study: Study, view: ValidationView, validation: Validation | None) -> None:
     with st.container():
         if validation:
-            scores.show(validation, "cross-validation")
             notes = [
                 *sentences.design_notes(validation),
                 sentences.calls_sentence(validation.calls),
             ]
-            st.markdown(md(" ".join(notes)))
+            st.caption(md(" ".join(notes)))
+            scores.show(validation, "cross-validation")
     usual = default_repeats(len(study.cohort.samples))
 
     def store(count: int) -> None:

@@ -126,17 +126,11 @@ def _draw_live(study: Study, view: WeightsView) -> None:
 
 def _draw_run(study: Study, evolution: Evolution) -> None:
     fitness, history = st.columns(2, gap="medium")
-    fitness.container(key="fitness").vega_lite_chart(
-        charts.fitness_rows(evolution), charts.FITNESS_CHART, width="stretch"
-    )
-    history.container(key="history").vega_lite_chart(
-        charts.history_rows(evolution, coordinate_names(study)),
-        charts.HISTORY_CHART,
-        width="stretch",
-    )
+    fitness.markdown(charts.fitness_chart(evolution), unsafe_allow_html=True)  # st.html drops SVG
+    history.html(charts.history_chart(evolution, coordinate_names(study)))
     st.caption(
         f"{weighting.run_sentence(evolution)} Fitness is 1 − balanced accuracy on the tuning "
-        "folds, so lower is better. The second chart is the best weighting so far."
+        "folds, so lower is better. A stronger shade is a heavier weight."
     )
 
 
@@ -159,7 +153,7 @@ def _show_choice(study: Study, weights: dict[str, np.ndarray]) -> None:
     names = coordinate_names(study)
     picture, side = st.columns([7, 3], gap="medium")
     with picture:
-        display.chart(charts.weights_chart(weights, names), key="weights")
+        st.html(charts.weights_chart(weights, names))
         some = f" The {charts.MOST_COORDINATES} heaviest of {len(names):,} are drawn."
         st.caption(
             "A weight is how much one coordinate (likeness to a class, or a pattern of genes) "

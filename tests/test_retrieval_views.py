@@ -1,5 +1,7 @@
 """The tables and pictures behind the Similarity, Weights and Validation screens."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from core.charts.validation import confusion_html, table_html
-from core.charts.weights import history_rows
+from core.charts.weights import history_chart, weights_chart
 from core.retrieval.weights import Evolution
 from core.similarity import flattened
 from core.validation.metrics import Confusion
@@ -33,10 +35,12 @@ def test_the_map_never_stretches_a_distance_and_says_how_much_it_keeps(seed, wid
 def test_the_history_chart_holds_every_generation_s_weights(seed):
     random = np.random.default_rng(seed)
     weights = random.dirichlet(np.ones(3), 4)[np.sort(random.integers(4, size=9))]
-    rows = history_rows(Evolution(np.zeros(9), np.zeros(9), weights), "abc")
-    for generation, own in enumerate(weights):
-        drawn = rows[(rows["Generation"] <= generation) & (generation < rows["Until"])]
-        assert drawn["Weight"].tolist() == pytest.approx(own, abs=1e-4)
+    chart = history_chart(Evolution(np.zeros(9), np.zeros(9), weights), "abc")
+    full = max(weights.max(), 2 / 3)
+    for strip, own in zip(chart.split("linear-gradient")[1:], weights.T, strict=True):
+        shades, _, ends = np.array(re.findall(r"/(\d+)%\) (\S+)% ([\d.]+)%", strip), float).T
+        drawn = shades[np.searchsorted(ends, 100 * (np.arange(9) + 0.5) / 9)]
+        assert drawn == pytest.approx(100 * own / full, abs=0.51)
 
 
 @given(seeds)
@@ -51,8 +55,10 @@ def test_class_names_are_never_markup():
     for page in (
         confusion_html(confusion, classes),
         table_html(confusion_table(confusion, classes)),
+        weights_chart({"uniform": np.full(2, 0.5)}, classes),
+        history_chart(Evolution(np.zeros(1), np.zeros(1), np.full((1, 2), 0.5)), classes),
     ):
-        assert "<b>" not in page
+        assert "<b>x" not in page
         assert "&lt;b&gt;x" in page
         assert "a&amp;amp;" in page
 

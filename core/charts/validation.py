@@ -56,7 +56,7 @@ def confusion_html(confusion: Confusion, classes: Sequence[str]) -> str:
     return (
         '<div class="figures confusion" tabindex="0"><table><thead>'
         f'<tr><th rowspan="2">True class</th><th colspan="{len(named)}">Predicted class</th></tr>'
-        f"<tr>{names}</tr></thead><tbody>{''.join(map(row, scored))}</tbody></table></div>"
+        f"<tr>{names}</tr></thead><tbody>{''.join(map(row, scored.tolist()))}</tbody></table></div>"
     )
 
 

@@ -1,113 +1,95 @@
-"""Pictures of the genetic algorithm and of the weightings.
+"""Pictures of the genetic algorithm and of the weightings, styled in assets/style.css.
 
-The two live ones are Vega-Lite, which takes new rows in place. Streamlit rebuilds a Plotly figure
-whenever it changes, which leaves it blank for much of a run.
+They are plain markup, which a browser redraws in place. Streamlit rebuilds a Plotly figure
+whenever it changes, which would leave it blank for much of a live run.
 """
 
 from collections.abc import Sequence
+from html import escape
 
 import numpy as np
-import pandas as pd
 
-from core.charts.style import ACCENT, NEUTRAL, SEQUENTIAL, TEAL, Figure, axis, figure, plain
+from core.charts.ticks import round_ticks
 from core.retrieval.weights import Evolution
 from core.validation.tables import WEIGHTING_NAMES
 
-MOST_COORDINATES = 25
-_BARS = {"uniform": (NEUTRAL, ""), "eigenvalue": (ACCENT, "/"), "genetic": (TEAL, "")}
-_GENERATION = {
-    "field": "Generation",
-    "type": "quantitative",
-    "title": "Generation",
-    "axis": {"tickMinStep": 1, "grid": False},
-    "scale": {"nice": False},
-}
-
-FITNESS_CHART = {
-    "height": 360,
-    "mark": {"type": "line", "tooltip": True},
-    "encoding": {
-        "x": _GENERATION,
-        "y": {
-            "field": "Fitness",
-            "type": "quantitative",
-            "title": "Fitness: tuning error",
-            "axis": {"format": ".2~%"},
-        },
-        "color": {
-            "field": "Line",
-            "scale": {"range": [TEAL, ACCENT]},
-            "legend": {"title": None, "orient": "top"},
-        },
-        "strokeDash": {"field": "Line", "scale": {"range": [[1, 0], [4, 3]]}},
-    },
-}
-HISTORY_CHART = {
-    "height": 360,
-    "mark": {"type": "rect", "tooltip": True},
-    "encoding": {
-        "x": _GENERATION,
-        "x2": {"field": "Until"},
-        "y": {
-            "field": "Coordinate",
-            "type": "nominal",
-            "sort": None,
-            "scale": {"paddingInner": 0.1},
-            "axis": {
-                "title": None,
-                "labelOverlap": False,
-                "labelFlush": False,
-                "labelLimit": 260,
-                "labelFontSize": 11,
-            },
-        },
-        "color": {
-            "field": "Weight",
-            "type": "quantitative",
-            "scale": {"range": [colour for _, colour in SEQUENTIAL], "zero": True},
-            "legend": {"format": ".0%", "orient": "right", "gradientThickness": 10},
-        },
-    },
-}
+MOST_COORDINATES = 26
+_MOST_POINTS = 250
+_TOP, _BASE = 10, 290
 
 
-def fitness_rows(evolution: Evolution) -> pd.DataFrame:
-    lines = pd.DataFrame({"Best": evolution.best_fitness, "Mean": evolution.mean_fitness})
-    lines = lines.round(5).rename_axis("Generation").reset_index()
-    return lines.melt("Generation", var_name="Line", value_name="Fitness")
+def fitness_chart(evolution: Evolution) -> str:
+    """SVG of any width. It holds none of the user's text."""
+    last = max(1, len(evolution.best_fitness) - 1)
+    top = 1.1 * max(0.01, float(evolution.mean_fitness.max()))
+    shown = np.unique(np.linspace(0, len(evolution.best_fitness) - 1, _MOST_POINTS).astype(int))
 
+    def down(error: float) -> str:
+        return f"{_BASE - (_BASE - _TOP) * error / top:.1f}"
 
-def history_rows(evolution: Evolution, names: Sequence[str]) -> pd.DataFrame:
-    """The best individual's weights, with a block for each stretch in which they stood still."""
-    weights, shown = evolution.best_weights, _heaviest(evolution.weights)
-    changes = np.flatnonzero(np.r_[True, np.diff(weights, axis=0).any(axis=1)])
-    return pd.DataFrame(
-        {
-            "Generation": changes.repeat(len(shown)),
-            "Until": np.r_[changes[1:], len(weights)].repeat(len(shown)),
-            "Coordinate": [names[column] for column in shown] * len(changes),
-            "Weight": weights[np.ix_(changes, shown)].ravel().round(4),
-        }
+    parts = [
+        f'<line x2="100%" y1="{down(tick)}" y2="{down(tick)}"/>'
+        f'<text x="-8" y="{down(tick)}" dy="4" text-anchor="end">{100 * tick:.3g}%</text>'
+        for tick in round_ticks(0, top)
+    ]
+    parts += [
+        f'<text x="{tick / last:.2%}" y="{_BASE + 20}" text-anchor="middle">{tick:,.0f}</text>'
+        for tick in round_ticks(0, last)
+        if tick == int(tick)
+    ]
+    for name, errors in (("mean", evolution.mean_fitness), ("best", evolution.best_fitness)):
+        points = " ".join(f"{generation},{down(errors[generation])}" for generation in shown)
+        parts.append(
+            f'<svg viewBox="0 0 {last} {_BASE}" height="{_BASE}" preserveAspectRatio="none">'
+            f'<polyline class="{name}" points="{points}"/></svg>'
+        )
+    return (
+        '<div class="fitness"><div><b>Fitness (tuning error)</b>'
+        '<i class="best"></i> best <i class="mean"></i> mean</div>'
+        f'<svg role="img" aria-label="Best and mean fitness by generation" width="100%" '
+        f'height="{_BASE + 26}">{"".join(parts)}</svg><div class="axis">Generation</div></div>'
     )
 
 
-def weights_chart(weights: dict[str, np.ndarray], names: Sequence[str]) -> Figure:
-    shown = _heaviest(np.max(list(weights.values()), axis=0))
-    traces = [
-        {
-            "type": "bar",
-            "name": WEIGHTING_NAMES[weighting],
-            "x": [plain(names[column]) for column in shown],
-            "y": values[shown].tolist(),
-            "marker": {"color": _BARS[weighting][0], "pattern": {"shape": _BARS[weighting][1]}},
-        }
-        for weighting, values in weights.items()
-    ]
-    return figure(
-        traces,
-        height=320,
-        xaxis=axis(type="category"),
-        yaxis=axis("Weight", tickformat=".0%", hoverformat=".1%"),
+def history_chart(evolution: Evolution, names: Sequence[str]) -> str:
+    """The best individual's weights: a row for each coordinate, shaded along the generations."""
+    shown, count = _heaviest(evolution.weights), len(evolution.best_weights)
+    weights = evolution.best_weights[:, shown]
+    starts = np.flatnonzero(np.r_[True, np.diff(weights, axis=0).any(axis=1)])
+    stretches = list(zip(starts, [*starts[1:], count], strict=True))
+    full = max(float(weights.max()), 2 / len(names))
+
+    def row(name: str, own: np.ndarray) -> str:
+        stops = ",".join(
+            f"rgb(28 133 153/{own[start] / full:.0%}) {start / count:.1%} {end / count:.1%}"
+            for start, end in stretches
+        )
+        strip = f'<i style="background:linear-gradient(90deg,{stops})"></i>'
+        return f"<span>{escape(name)}</span>{strip}<span>{own[-1]:.1%}</span>"
+
+    rows = "".join(row(names[column], own) for column, own in zip(shown, weights.T, strict=True))
+    return (
+        f'<div class="history"><b>The best weights so far</b>{rows}'
+        f"<div><span>0</span><span>Generation</span><span>{count - 1:,}</span></div></div>"
+    )
+
+
+def weights_chart(weights: dict[str, np.ndarray], names: Sequence[str]) -> str:
+    """A column of bars for each weighting, all on one scale."""
+    largest = np.max(list(weights.values()), axis=0)
+
+    def row(column: int) -> str:
+        bars = "".join(
+            f'<div><i style="width:{0.7 * own[column] / largest.max():.1%}"></i>'
+            f"{own[column]:.1%}</div>"
+            for own in weights.values()
+        )
+        return f"<span>{escape(names[column])}</span>{bars}"
+
+    headings = "".join(f"<b>{WEIGHTING_NAMES[weighting]}</b>" for weighting in weights)
+    return (
+        f'<div class="weight-bars" style="--columns:{len(weights)}"><span></span>{headings}'
+        f"{''.join(map(row, _heaviest(largest)))}</div>"
     )
 
 

@@ -32,8 +32,8 @@ def test_the_ga_draws_live_outlasts_a_change_of_screen_and_stops(new_tab, server
     enter(tab, "population", 1000)
     enter(tab, "generations", 1000)
     tab.click("Start the GA", jobs=False)
-    line = tab.widget("fitness").locator(".mark-line path").last
-    expect(line).not_to_have_attribute("d", line.get_attribute("d"))
+    line = tab.page.locator(".fitness polyline.mean")
+    expect(line).not_to_have_attribute("points", line.get_attribute("points"))
     tab.go("Similarity").go("Weights", jobs=False)
     assert "The GA is searching" in tab.text
     assert "Stopped at generation" in tab.click("Stop").text

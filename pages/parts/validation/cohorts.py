@@ -10,6 +10,7 @@ from core.errors import AmbiguousInputError
 from core.files import ReadOptions, Source, read_patients
 from core.progress import Progress
 from core.study import Study
+from core.understanding import option_title, question
 from core.validation import sentences
 from core.validation.external import score_cohort
 from pages.parts import controls, jobs, screens
@@ -78,13 +79,13 @@ def _read(study: Study, view: SecondCohortView) -> Cohort | None:
     def read(_progress: Progress) -> Cohort | AmbiguousInputError:
         try:
             return read_patients(*request)
-        except AmbiguousInputError as question:
-            return question.with_traceback(None)
+        except AmbiguousInputError as error:
+            return error.with_traceback(None)
 
     found = jobs.run(_READING, request, read, label="Reading the files")
     if isinstance(found, AmbiguousInputError):
-        st.warning(md(found))
-        _ask(view, found.option, found.option.replace("_", " ").capitalize(), [*found.choices])
+        st.warning(md(question(found)))
+        _ask(view, found.option, option_title(found.option), [*found.choices])
         return None
     return found
 
