@@ -190,7 +190,18 @@ def cut_ranges(stability: Stability) -> str:
 
 
 def reselection(stability: Stability, alpha: float) -> str:
-    return f"in {stability.reselected(alpha):.0%} of {RESAMPLES} resampled cohorts at this α"
+    """At `alpha`, or at the rule's own if `alpha` does not select it."""
+    alpha = min(alpha, alpha_step(stability.rule.alpha) or alpha)
+    return (
+        f"in {stability.reselected(alpha):.0%} of {RESAMPLES} resampled cohorts at α = {alpha:.2f}"
+    )
+
+
+def why_not_selected(rule: GeneRule, alpha: float) -> str:
+    if not rule.cuts or rule.alpha >= round(alpha, 10):
+        return ""
+    needed = f"it appears at α = {alpha_step(rule.alpha):.2f}"
+    return f"Not selected: {needed if rule.alpha else 'every range names the same class'}"
 
 
 def by_chance(chance: ChanceRules, alpha: float, real_count: int) -> str:

@@ -41,6 +41,8 @@ def inspect_study(study: Study) -> Inspection:
     flat = ~(np.fmax.reduce(cohort.values) > np.fmin.reduce(cohort.values))
     if flat.any():
         notes.append(f"The value never varies for {counted(int(flat.sum()), 'gene')}.")
+    if study.edits.retained or study.edits.corrections:
+        notes.append("Cases retained or corrected since the last fit show here after a refit.")
     return Inspection(overview, tuple(filter(None, oddities)), tuple(notes))
 
 
@@ -98,7 +100,7 @@ def unlike_test_set(study: Study) -> str:
     size = f"{max(other / own, own / other):,.0f} times {'larger' if other > own else 'smaller'}"
     return (
         f"The test set's values are about {size} than the cohort's, so its results will mislead. "
-        "Choose quantile normalisation under “Labels and test set” on the Cohort screen."
+        "Choose quantile normalisation on the Cohort screen."
     )
 
 

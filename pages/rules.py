@@ -1,5 +1,7 @@
 """The Rules screen."""
 
+from collections.abc import Callable
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -42,15 +44,23 @@ def show() -> None:
 
 def _workbench(study: Study, view: RulesView, listing: Listing) -> DeltaGenerator:
     """Draws the screen, and returns the place for the shuffles' progress."""
+
+    def move(alpha: float) -> None:
+        view.previous_alpha = listing.alpha
+        current().change(alpha=round(alpha, 2))
+
     display.answer(listing.catalogue.headline(listing.alpha))
     if warning := unlike_test_set(study):
         st.warning(md(warning), icon=":material/warning:")
     left, right = st.container(key="side-by-side").columns(2, gap="medium")
     with left:
-        _alpha(view, listing)
+        _alpha(listing.alpha, move)
         chance = study.chance_rules() if study.is_ready("chance_rules") else None
         curve = alpha_curve(listing.catalogue.counts, listing.alpha, chance)
         st.markdown(curve, unsafe_allow_html=True)  # st.html drops SVG; this has no user's text
+        first = alpha_step(listing.catalogue.best.alpha)
+        if LOWEST_ALPHA <= first < listing.alpha:
+            st.button(f"Go to α = {first:.2f}", key="first-alpha", on_click=move, args=[first])
         genes.show(view, listing)
     with right:
         with st.container(border=True, key="rule-card"):
@@ -71,19 +81,12 @@ def _workbench(study: Study, view: RulesView, listing: Listing) -> DeltaGenerato
     return waiting
 
 
-def _alpha(view: RulesView, listing: Listing) -> None:
-    def move(alpha: float) -> None:
-        view.previous_alpha = listing.alpha
-        current().change(alpha=round(alpha, 2))
-
+def _alpha(alpha: float, move: Callable[[float], None]) -> None:
     st.slider(
         "**α**, the purity asked of a rule: at 0.90, nine in ten patients on each side of the cut "
         "must be of one class",
         LOWEST_ALPHA,
         1.0,
         step=0.01,
-        **mirror("alpha", listing.alpha, move),
+        **mirror("alpha", alpha, move),
     )
-    first = alpha_step(listing.catalogue.best.alpha)
-    if LOWEST_ALPHA <= first < listing.alpha:
-        st.button(f"Go to α = {first:.2f}", key="first-alpha", on_click=move, args=[first])

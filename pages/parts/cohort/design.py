@@ -153,9 +153,13 @@ def _hold_out_details(draft: Draft, parts: list[Cohort]) -> None:
         )
     elif design.hold_out == "column":
         columns = list(parts[0].clinical)
+        if design.column and design.column not in columns:  # the files were read another way
+            draft.redesign(column=None, value=None)
         left.selectbox("Column", columns, index=None, **draft.mirror("column", value=None))
         cells = {cell for part in parts for cell in part.clinical.get(design.column or "", ())}
         values = sorted(cells - {""})[:_MOST_VALUES]
+        if design.value and design.value not in values:
+            draft.redesign(value=None)
         right.selectbox(
             "Value that marks a test sample", values, index=None, **draft.mirror("value")
         )

@@ -106,7 +106,10 @@ def _understood(draft: design.Draft, cohort: Cohort) -> None:
         for column, name in zip(st.columns(2), _MAIN_GUESSES, strict=True):
             with column:
                 corrections.control(name)
-        st.caption("Check the first values against your file, and correct any wrong guess.")
+        st.caption(
+            "Check the first values against your file, and correct any wrong guess. Nothing "
+            "changes until you press **Use this cohort** below."
+        )
         _undo_button(draft)
     right.dataframe(corner(cohort), hide_index=True, key="corner", row_height=28)
     corrections.others("Correct other guesses", (*_MAIN_GUESSES, *_CHOSEN_BESIDE_THE_TEST_SET))

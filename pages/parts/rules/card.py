@@ -29,9 +29,7 @@ def show(study: Study, view: RulesView, listing: Listing) -> None:
     _sentences(study, rule, "rule-words")
     description = cohort.descriptions[pick.gene] if cohort.descriptions else ""
     about = [description] * (description != cohort.gene_name(pick.gene))
-    if rule.cuts and pick.alpha < listing.alpha:
-        needed = f"it appears at α = {words.alpha_step(pick.alpha):.2f}"
-        about.append(f"Not selected: {needed if pick.alpha else 'every range names one class'}")
+    about.append(words.why_not_selected(rule, listing.alpha))
     st.caption(md(" · ".join(filter(None, about))))
     plot, facts = st.container(), st.container(key="rule-facts")
     stability = _stability(study, rule)
@@ -67,6 +65,8 @@ def project(study: Study, view: RulesView, listing: Listing) -> None:
                 args=(view, "projector", False),
             )
         _sentences(study, rule, "projected-words")
+        if caveat := words.why_not_selected(rule, listing.alpha):
+            st.markdown(f"**{caveat}.**")
         plot, facts = st.container(), st.container()
         stability = _stability(study, rule)
         with plot:
