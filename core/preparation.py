@@ -57,6 +57,7 @@ class Preparation:
     def log_in_place(
         self, chosen: np.ndarray, genes: np.ndarray | slice = slice(None)
     ) -> np.ndarray:
+        """`for_retrieval`, for values that are already a copy of these genes."""
         np.copyto(chosen, self.fill[genes], where=np.isnan(chosen))
         if self.log_offset is not None:
             np.maximum(chosen, 0, out=chosen)
@@ -128,11 +129,13 @@ def _take_by_rank(sample: np.ndarray, reference: np.ndarray) -> np.ndarray:
     """The reference's values in the sample's order. Tied values share the mean of theirs."""
     order = np.argsort(sample)
     ordered = sample[order]
-    run_starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
-    run_lengths = np.diff(run_starts, append=len(sample))
-    run_means = np.add.reduceat(reference, run_starts, dtype=np.float64) / run_lengths
+    is_tied = np.concatenate([[False], ordered[1:] == ordered[:-1], [False]])
+    tied = np.flatnonzero(is_tied[1:] | is_tied[:-1])
+    runs = np.cumsum(~is_tied[tied]) - 1
+    ordered[:] = reference
+    ordered[tied] = (np.bincount(runs, reference[tied]) / np.bincount(runs))[runs]
     mapped = np.empty_like(sample)
-    mapped[order] = np.repeat(run_means.astype(np.float32), run_lengths)
+    mapped[order] = ordered
     return mapped
 
 

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.parallel import blocks
+
+_ROWS_AT_ONCE = 64
 _PRIOR_SAMPLES = 4  # a gene's variance is pooled with the typical gene's as if from this many
 
 
@@ -47,9 +50,13 @@ def find_markers(logs: np.ndarray, labels: np.ndarray) -> Markers | None:
         return None
     membership = (labels == classes[:, None]).astype(np.float32)
     centre = logs.mean(axis=0)
-    centred = logs - centre
-    means = membership @ centred / sizes[:, None].astype(np.float32)
-    squares = membership.sum(axis=0) @ np.square(centred, out=centred)
+    means = np.zeros((len(classes), logs.shape[1]), np.float32)
+    squares = np.zeros(logs.shape[1], np.float32)
+    for some in blocks(len(logs), _ROWS_AT_ONCE):
+        centred = logs[some] - centre
+        means += membership[:, some] @ centred
+        squares += membership[:, some].sum(axis=0) @ np.square(centred, out=centred)
+    means /= sizes[:, None]
     within = np.maximum(squares - sizes.astype(np.float32) @ means**2, 0)
     varies = squares > 1e-9 * len(logs) * (centre**2 + 1e-20)
     if not varies.any():

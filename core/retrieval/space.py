@@ -61,9 +61,7 @@ def fit_space(
             "It serves rules with a test set only: choose quantile or none."
         )
     learning = stratified_subsample(training.labels, LEARNING_LIMIT, settings.seed)
-    logs = preparation.for_retrieval(
-        normalised if len(learning) == len(normalised) else normalised[learning], slice(None)
-    )
+    logs = preparation.log_in_place(normalised[learning])
     embedding, splits, survival = fit_with_splits(
         logs, training.labels[learning], training.groups[learning], settings, progress
     )

@@ -68,7 +68,7 @@ def rule_targets(labels: np.ndarray) -> list[int]:
 def compile_book(normalised: np.ndarray, labels: np.ndarray, preparation: Preparation) -> RuleBook:
     targets = rule_targets(labels)
     some = stratified_subsample(labels, LEARNING_LIMIT, seed=0)
-    markers = find_markers(preparation.for_retrieval(normalised[some], slice(None)), labels[some])
+    markers = find_markers(preparation.log_in_place(normalised[some]), labels[some])
     margins = np.zeros((len(targets), normalised.shape[1]), np.float32)
     if markers:
         margins[0] = markers.moderated.mean(axis=0)
