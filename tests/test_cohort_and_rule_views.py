@@ -11,7 +11,7 @@ from PIL import Image
 
 from core.casebase import correct
 from core.catalogue import Catalogue, held_out_result
-from core.charts.instant import heat_map
+from core.charts.instant import distributions, heat_map
 from core.cohort import Cohort
 from core.cohort_summary import inspect_study, sample_table, study_parts
 from core.drafts import Design, revised_study
@@ -66,6 +66,20 @@ def test_the_heat_map_sorts_samples_by_class_and_blacks_out_missing_values():
     red, _, blue = np.array(Image.open(io.BytesIO(png)), int)[0].T
     assert (red[:18] - blue[:18]).mean() > 0 > (red[19:] - blue[19:]).mean()
     assert red[18] == blue[18] == 0
+
+
+@pytest.mark.parametrize("scale", ["log", "counts"])
+def test_the_brightest_sample_has_the_highest_box(scale):
+    own = cohort()
+    own.values[3] += 4
+    study = new_study(
+        replace(own, values=2**own.values if scale == "counts" else own.values, scale=scale)
+    )
+    boxes = re.findall(
+        r'title="(\w+).*?--p50:([\d.]+)%', distributions(study.cohort, study.overview())
+    )
+    assert len(boxes) == 36
+    assert max(boxes, key=lambda box: float(box[1]))[0] == "own3"
 
 
 def test_a_clean_cohort_is_not_odd_and_planted_faults_are_named():

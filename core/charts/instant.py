@@ -12,13 +12,15 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from core.charts.style import DIVERGING, class_colour, shown_rows
+from core.charts.ticks import round_ticks
 from core.cohort import Cohort
+from core.overview import PERCENTILES, Overview
 from core.rules.book import ALPHAS, Pick
 from core.rules.stability import ChanceRules
 from core.study import Study
 
 HEAT_MAP_GENES = 30
-HEAT_MAP_SAMPLES = 200
+MOST_COLUMNS = 200
 _FULL_COLOUR = 2.5  # standard deviations from the gene's mean
 _LETTERS_ACROSS = 70
 _TOP, _BASE = 22, 132
@@ -70,12 +72,9 @@ def heat_map(study: Study, picks: Sequence[Pick], since: float = 0) -> str:
         best.setdefault(pick.gene, pick)
         if len(best) == HEAT_MAP_GENES:
             break
-    rows = shown_rows(cohort.class_codes, HEAT_MAP_SAMPLES)
-    rows = rows[np.argsort(cohort.class_codes[rows], kind="stable")]
+    rows = _columns(cohort)
     scores, is_missing = _standardised(study, rows, np.array(list(best)))
-    codes, starts, sizes = np.unique(
-        cohort.class_codes[rows], return_index=True, return_counts=True
-    )
+    _, starts, sizes = np.unique(cohort.class_codes[rows], return_index=True, return_counts=True)
     highest_in = (np.add.reduceat(scores, starts, axis=1) / sizes).argmax(axis=1)
     order = np.argsort(highest_in, kind="stable")
     names = [
@@ -83,20 +82,38 @@ def heat_map(study: Study, picks: Sequence[Pick], since: float = 0) -> str:
         for gene, pick in best.items()
     ]
     genes = "".join(f"<div>{escape(names[place])}</div>" for place in order)
-    bands, narrow = "", ""
-    for code, size in zip(codes.tolist(), sizes.tolist(), strict=True):
-        name, colour = escape(cohort.classes[code]), class_colour(code)
-        fits = size / len(rows) >= len(cohort.classes[code]) / _LETTERS_ACROSS
-        bands += f'<div style="flex:{size};border-color:{colour}">{name * fits}</div>'
-        narrow += f'<span style="border-color:{colour}">{name}</span>' * (not fits)
-    titles = (f"{cohort.samples[row]}, {cohort.labels[row]}" for row in rows)
-    samples = "".join(f'<i title="{escape(title)}"></i>' for title in titles)
     picture = _png(scores[order], is_missing[order])
-    return (
-        f'<div class="heat-map"><div class="bands">{bands}</div><div class="genes">{genes}</div>'
-        f'<div class="cells"><img alt="Heat map of the selected genes" src="{picture}">{samples}'
-        f'</div><div class="narrow">{narrow and "Narrow bands, from the left:"}{narrow}</div></div>'
+    image = f'<img alt="Heat map of the selected genes" src="{picture}">'
+    samples = "".join(f'<i title="{_about(cohort, row)}"></i>' for row in rows)
+    return _by_class("heat-map", cohort, rows, genes, image + samples)
+
+
+def distributions(cohort: Cohort, overview: Overview) -> str:
+    """Each sample's median, middle half and middle 90%, on a log axis where the values allow."""
+    rows = _columns(cohort)
+    percentiles = np.nan_to_num(overview.percentiles[rows].astype(float))
+    is_skewed = cohort.scale != "log" and 0 <= 10 * percentiles.min() < percentiles.max() - 10
+    stretch = np.log1p if is_skewed else np.asarray
+    low, high = percentiles.min(), percentiles.max()
+    high += high == low
+    ticks = [0, *10.0 ** np.arange(np.log10(high))] if is_skewed else round_ticks(low, high)
+
+    def up(value: float) -> str:
+        return f"{(stretch(value) - stretch(low)) / (stretch(high) - stretch(low)):.1%}"
+
+    axis = "".join(
+        f'<div style="bottom:{up(tick)}">{tick:,.10g}</div>'
+        for tick in ticks
+        if low <= tick <= high
     )
+    boxes = ""
+    for row, own in zip(rows, percentiles, strict=True):
+        places = "".join(f"--p{p}:{up(value)};" for p, value in zip(PERCENTILES, own, strict=True))
+        boxes += (
+            f'<i title="{_about(cohort, row)}: median {own[2]:,.5g}" '
+            f'style="{places}--class:{class_colour(cohort.class_codes[row])}"></i>'
+        )
+    return _by_class("distributions", cohort, rows, axis, boxes)
 
 
 def class_bars(cohort: Cohort) -> str:
@@ -107,6 +124,31 @@ def class_bars(cohort: Cohort) -> str:
         for code, (name, count) in enumerate(cohort.class_counts.items())
     )
     return f'<div class="class-bars">{rows}</div>'
+
+
+def _columns(cohort: Cohort) -> np.ndarray:
+    """The samples to draw, class by class."""
+    rows = shown_rows(cohort.class_codes, MOST_COLUMNS)
+    return rows[np.argsort(cohort.class_codes[rows], kind="stable")]
+
+
+def _about(cohort: Cohort, row: int) -> str:
+    return escape(f"{cohort.samples[row]}, {cohort.labels[row]}")
+
+
+def _by_class(kind: str, cohort: Cohort, rows: np.ndarray, side: str, cells: str) -> str:
+    """A column per sample under a band per class. Bands too narrow for a name are listed below."""
+    bands, narrow = "", ""
+    for code, size in zip(*np.unique(cohort.class_codes[rows], return_counts=True), strict=True):
+        name, colour = escape(cohort.classes[code]), class_colour(code)
+        fits = bool(size / len(rows) >= len(cohort.classes[code]) / _LETTERS_ACROSS)
+        bands += f'<div style="flex:{size};border-color:{colour}">{name * fits}</div>'
+        narrow += f'<span style="border-color:{colour}">{name}</span>' * (not fits)
+    return (
+        f'<div class="by-class {kind}"><div class="bands">{bands}</div>'
+        f'<div class="side">{side}</div><div class="cells">{cells}</div>'
+        f'<div class="narrow">{narrow and "Narrow bands, from the left:"}{narrow}</div></div>'
+    )
 
 
 def _standardised(

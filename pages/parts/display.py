@@ -1,5 +1,6 @@
 """The pieces that every screen is laid out from."""
 
+import html
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ from pages.parts.state import current
 from pages.parts.text import md
 
 MOST_ROWS = 1000
+_LONGEST_SKETCHED_NAME = 16
 _INERT = {ord(mark): f"&#{ord(mark)};" for mark in "\n\r:"}
 
 
@@ -30,12 +32,21 @@ def chart(figure: Figure, *, key: str, **more: Any) -> Any:
     return st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **more)
 
 
-def sketch(figure: Figure, description: str, width: int, height: int) -> None:
-    """A scatter figure as the reports draw it: painted at once, but with no hover or zoom."""
+def sketch(
+    figure: Figure, description: str, size: tuple[int, int], *, key: str, zoom: bool = False
+) -> None:
+    """A scatter figure as the reports draw it, which is painted at once.
+
+    Plotly draws it instead if the user wants to `zoom` and hover, or if a name would be cut short.
+    """
+    names = (html.unescape(trace.get("name", "")) for trace in figure["data"])
+    if zoom or any(len(name) > _LONGEST_SKETCHED_NAME for name in names):
+        chart(figure, key=key)
+        return
     from core.report.figures import svg
 
     # st.html drops SVG, and in Markdown a line end or a colon could start something else.
-    drawing = str(svg(figure, description, width, height)).translate(_INERT)
+    drawing = str(svg(figure, description, *size)).translate(_INERT)
     st.markdown(f'<div class="sketch">{drawing}</div>', unsafe_allow_html=True)
 
 

@@ -28,7 +28,7 @@ def test_moving_alpha_and_choosing_a_gene_carry_through_to_the_sheet_and_the_pro
     tab.go("Rules").slide("alpha", -5)
     assert "At α = 0.95, 3 genes tell ALL from AML" in tab.text
     assert tab.page.locator(".alpha-curve .here").text_content() == "3"
-    assert tab.page.locator(".heat-map .genes div").count() == 3
+    assert tab.page.locator(".heat-map .side div").count() == 3
     tab.widget("genes").locator("canvas").first.click(position={"x": 120, "y": 88}, force=True)
     assert "If CST3 is above 1419.5" in tab.settle().text
     assert tab.download("genes-download")[1].count(b"\n") == 4
@@ -50,7 +50,7 @@ def test_an_upload_outlasts_a_reload_and_its_text_stays_text(tab):
     assert tab.page.locator(".class-bars span").all_inner_texts() == list(CLASSES)
     tab.go("Rules")
     assert f"If {GENE} is above" in tab.text
-    assert tab.page.locator(".heat-map .genes").inner_text() == GENE
+    assert tab.page.locator(".heat-map .side").inner_text() == GENE
     assert tab.page.locator(".heat-map i").first.get_attribute("title").startswith('=1+0"><u>')
     assert {GENE, *CLASSES} <= set(tab.page.locator(".sketch text").all_text_contents())
     tab.widget("RulesView-zoom").get_by_text("Zoom").click()

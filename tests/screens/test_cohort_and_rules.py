@@ -102,7 +102,7 @@ def uploading():
 
 def test_the_opening_screen_loads_neither_numba_nor_scikit_learn():
     check = (
-        "import sys, pages.cohort; from core.cohort_summary import inspect_study; "
+        "import sys, pages.cohort, core.report; from core.cohort_summary import inspect_study; "
         "from pages.parts.state import State; inspect_study(State().study); "
         "sys.exit(bool({'numba', 'sklearn'} & set(sys.modules)))"
     )
@@ -189,6 +189,13 @@ def test_search_finds_a_gene_that_is_not_selected():
     assert "If CST3 is above 1419.5" in browser.text
     assert "Not selected: it appears at α = 0.96" in browser.text
     assert "Found 0 genes" in browser.set("text_input", "rules-query", "(*").text
+
+
+def test_a_gene_without_values_is_explained():
+    cohort = made_up((6, 6))
+    cohort.values[:, 7] = np.nan
+    browser = Browser(new_study(cohort)).go("rules").set("text_input", "rules-query", "g7")
+    assert "No training sample has a value" in browser.text
 
 
 def test_with_nothing_selected_one_click_goes_to_the_first_gene():

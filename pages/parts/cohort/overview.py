@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from core.charts.cohort import MOST_DISTRIBUTIONS, cohort_map, distributions
-from core.charts.instant import class_bars
+from core.charts.cohort import cohort_map
+from core.charts.instant import MOST_COLUMNS, class_bars, distributions
 from core.cohort import Cohort
 from core.cohort_summary import (
     SCALES,
@@ -35,10 +35,11 @@ _PATIENCE_SECONDS = 0.8
 @dataclass
 class OverviewView:
     samples_open: bool = False
+    zoom: bool = False
 
 
 def show(state: State) -> None:
-    study, cohort = state.study, state.study.cohort
+    study, cohort, view = state.study, state.study.cohort, state.view(OverviewView)
     display.answer(cohort_headline(study))
     facts = [
         f"Classes are from the column “{cohort.label_column}”." if cohort.label_column else "",
@@ -51,9 +52,8 @@ def show(state: State) -> None:
     inspection = jobs.run(*job, label="Looking the cohort over")
     if inspection:
         oddities(inspection)
-        _charts(cohort, inspection)
+        _charts(cohort, inspection, view)
         notes(inspection.notes)
-    view = state.view(OverviewView)
     with st.expander("Every sample and its clinical record", **choice(view, "samples_open")):
         if view.samples_open:
             samples(study_parts(study), "samples", study.name)
@@ -85,21 +85,23 @@ def _bullets(title: str, sentences: Sequence[str]) -> str:
     return f"**{title}**\n" + "".join(f"\n- {md(without_flags(one))}" for one in sentences)
 
 
-def _charts(cohort: Cohort, inspection: Inspection) -> None:
-    left, right = st.columns([2, 3], gap="large")
+def _charts(cohort: Cohort, inspection: Inspection, view: OverviewView) -> None:
+    left, right = st.container(key="side-by-side").columns([2, 3], gap="large")
     with left:
         _title("Classes", "The training samples of each class.")
         st.html(class_bars(cohort))
     with right:
         _title("Map", "Samples with similar expression lie close. The labels play no part in it.")
-        display.chart(cohort_map(cohort, inspection.overview), key="cohort-map")
-    some = f" {MOST_DISTRIBUTIONS} samples are drawn." * (len(cohort.samples) > MOST_DISTRIBUTIONS)
+        figure = cohort_map(cohort, inspection.overview)
+        display.sketch(figure, "Map of the cohort", (540, 210), key="cohort-map", zoom=view.zoom)
+        st.toggle("Zoom and name the points", **choice(view, "zoom"))
+    some = f" {MOST_COLUMNS} samples are drawn." * (len(cohort.samples) > MOST_COLUMNS)
     _title(
         "Each sample's values",
-        "A box holds the middle half of a sample's genes and its whiskers 90%. One that stands "
-        f"out may have failed in the laboratory.{some}",
+        "As read. A box holds the middle half of a sample's genes, and its line 90%. One that "
+        f"stands out may have failed in the laboratory: point at it for its name.{some}",
     )
-    display.chart(distributions(cohort, inspection.overview), key="distributions")
+    st.html(distributions(cohort, inspection.overview))
 
 
 def _title(title: str, explanation: str) -> None:

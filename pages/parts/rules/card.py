@@ -12,7 +12,6 @@ from pages.parts.controls import mirror
 from pages.parts.rules.view import Listing, RulesView
 from pages.parts.text import md
 
-_LONGEST_SKETCHED_NAME = 16  # a sketch would cut a longer one short
 _PLOT = "The gene's value in each training sample, by class, with the cut"
 
 
@@ -75,11 +74,12 @@ def project(study: Study, view: RulesView, listing: Listing) -> None:
 
 
 def _plot(study: Study, rule: GeneRule, *, zoom: bool, width: int = 460) -> None:
+    if not rule.counts.any():
+        st.caption("No training sample has a value for this gene.")
+        return
     figure = strip_plot(study, rule)
-    if zoom or max(map(len, study.cohort.classes)) > _LONGEST_SKETCHED_NAME:
-        display.chart(figure, key="strip")
-    else:
-        display.sketch(figure, _PLOT, width, 2 * figure["layout"]["height"] // 3)
+    size = (width, 2 * figure["layout"]["height"] // 3)
+    display.sketch(figure, _PLOT, size, key="strip", zoom=zoom)
 
 
 def _sentences(study: Study, rule: GeneRule, key: str) -> None:

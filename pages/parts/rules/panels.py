@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.charts.instant import HEAT_MAP_GENES, HEAT_MAP_SAMPLES, heat_map
+from core.charts.instant import HEAT_MAP_GENES, MOST_COLUMNS, heat_map
 from core.files import safe_file_name
 from core.rules.book import Pick
 from core.study import Study
@@ -33,7 +33,7 @@ def _heat_map(study: Study, listing: Listing) -> None:
     if not listing.selected:
         st.caption("The heat map appears once a gene is selected.")
         return
-    some = f" {HEAT_MAP_SAMPLES} are drawn." * (len(study.cohort.samples) > HEAT_MAP_SAMPLES)
+    some = f" {MOST_COLUMNS} are drawn." * (len(study.cohort.samples) > MOST_COLUMNS)
     st.caption(
         f"The best selected genes ({HEAT_MAP_GENES} at most), with a column for each training "
         f"sample.{some} Red is above the gene's mean, blue below and black missing; ★ is new."
