@@ -91,7 +91,7 @@ class _Assessor:
         records, retriever, embedding = self.records, self.retriever, self.space.embedding
         labels, classes = records.class_codes, records.classes
         screening = self.screener.screen(patient.values)
-        same = screening.same_cases if len(screening.same_cases) < len(labels) else []
+        same = screening.same_cases[: len(labels) - 1]
         profile = self.space.preparation.for_retrieval(patient.values[None], embedding.genes)
         coordinates = embedding.transform(profile)
         distances = retriever.distances(coordinates, self.study.cases.coordinates)

@@ -67,7 +67,7 @@ class CaseRecords:
 
     @classmethod
     def of(cls, cohort: Cohort, edits: Edits) -> "CaseRecords":
-        parts = [cohort, edits.retained] if edits.retained else [cohort]
+        parts: list[Cohort] = [cohort, edits.retained] if edits.retained else [cohort]
         samples = tuple(sample for part in parts for sample in part.samples)
         labels = [label for part in parts for label in part.labels]
         records = [
@@ -75,7 +75,7 @@ class CaseRecords:
             *(c.clinical for c in edits.corrections.values()),
         ]
         clinical = {
-            name: [v for part in parts for v in part.clinical.get(name, [""] * len(part.samples))]
+            name: [v for part in parts for v in part.clinical.get(name, ("",) * len(part.samples))]
             for name in dict.fromkeys(name for record in records for name in record)
         }
         for sample, correction in edits.corrections.items():

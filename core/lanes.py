@@ -10,10 +10,11 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
+intrinsic: Any = extending.intrinsic  # kernels call these without their first argument
 _FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
 
 
@@ -29,7 +30,7 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(_FLOAT, lanes.width))
 
 
-def _widest(kinds: Any) -> LanesType | None:
+def _widest(kinds: Any) -> Any:
     return next((kind for kind in kinds if isinstance(kind, LanesType)), None)
 
 
@@ -88,7 +89,7 @@ def where_less(_typing: Any, left: Any, right: Any, if_less: Any, otherwise: Any
         return builder.select(builder.fcmp_ordered("<", one, other), *choices)
 
     kinds = left, right, if_less, otherwise
-    return types.Type.__call__(_widest(kinds), *kinds), generate
+    return _widest(kinds)(*kinds), generate
 
 
 @intrinsic
@@ -109,7 +110,7 @@ def _define(operation: Callable[..., Any], instruction: str) -> None:
             operands = _as_vectors(context, builder, signature.args, values)
             return getattr(builder, instruction)(*operands, flags=["contract"])
 
-        return types.Type.__call__(_widest([left, right]), left, right), generate
+        return _widest([left, right])(left, right), generate
 
     @overload(operation)
     def for_lanes(left, right):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202

@@ -73,7 +73,7 @@ class Study:
             self.space(part_of(progress, 0, 0.12))
             self.voters()
             self.case_values()
-            self.retriever()
+            self.retriever(part_of(progress, 0.12, 0.12))
             self.calibration(part_of(progress, 0.12, 1))
         return self
 
@@ -161,7 +161,9 @@ class Study:
         )
 
     def tuner(self, progress: Progress = silent) -> Tuner:
-        return Tuner(self.space(progress).layout, self.settings, self.stage("tuning", Memo))
+        return Tuner(
+            self.space(progress).layout, self.settings, self.stage("tuning", Memo), progress
+        )
 
     def grid(self, progress: Progress = silent) -> Grid:
         return self.stage("grid", lambda: self.tuner(progress).grid())
@@ -191,9 +193,10 @@ class Study:
         """Each fold's held-out samples, polled with d, k, weights and SMOTE tuned inside it."""
 
         def poll(number: int) -> Poll:
-            progress(number / len(folds), "Tuning inside each fold")
+            own = part_of(progress, number / len(folds), (number + 1) / len(folds))
+            own(0, "Tuning inside each fold")
             memo = self.fold_memo(number)
-            return poll_fold(folds[number], self.settings, memo, len(self.cohort.classes))
+            return poll_fold(folds[number], self.settings, memo, len(self.cohort.classes), own)
 
         return for_each_fold(poll, len(folds))
 

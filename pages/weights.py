@@ -55,8 +55,9 @@ def _show_weights(study: Study, view: WeightsView) -> None:
 
 
 def _fixed_weights(study: Study) -> dict[str, np.ndarray]:
-    tuner = study.tuner()
-    return {name: tuner.using(weighting=name).weights() for name in ("uniform", "eigenvalue")}
+    return {
+        name: study.using(weighting=name).tuner().weights() for name in ("uniform", "eigenvalue")
+    }
 
 
 def _show_genetic(study: Study, view: WeightsView, weights: dict[str, np.ndarray]) -> str | None:

@@ -89,7 +89,7 @@ def _leading(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     eigenvalues, vectors = np.linalg.eigh(gram)
     if eigenvalues[-1] <= _NEGLIGIBLE:
         return np.ones(1), np.zeros((len(gram), 1)), 1.0
-    rank = min(MOST_COMPONENTS, np.count_nonzero(eigenvalues > _NEGLIGIBLE * eigenvalues[-1]))
+    rank = min(MOST_COMPONENTS, int(np.sum(eigenvalues > _NEGLIGIBLE * eigenvalues[-1])))
     vectors = vectors[:, ::-1][:, :rank]
     signs = np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(rank)])
     return eigenvalues[::-1][:rank], vectors * signs, float(np.trace(gram))

@@ -54,7 +54,8 @@ def fit_with_splits(
         done.append(None)
         return fitted
 
-    whole, *parts = thread_map(fit, [slice(None), *(train for train, _ in folds)])
+    training_rows: list[np.ndarray | slice] = [slice(None), *(train for train, _ in folds)]
+    whole, *parts = thread_map(fit, training_rows)
     splits = []
     for part, (train, test) in zip(parts, folds, strict=True):
         aligned = _in_columns_of(whole, part, part.transform(logs[:, part.genes]))

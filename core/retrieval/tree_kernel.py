@@ -68,7 +68,7 @@ def _best_split(
             best, best_gene = purities.max(), gene
     if best_gene == LEAF:
         return LEAF, 0
-    below, above = purities.argmax(), BINS
+    below, above = int(purities.argmax()), BINS
     for sample in members:
         if below < bins[best_gene, sample] < above:
             above = bins[best_gene, sample]
@@ -212,8 +212,8 @@ def grow_trees(
         n_in = n_out = 0
         for sample in rows_by_class:
             in_bag[n_in] = out_of_bag[n_out] = sample
-            n_in += draws[sample] > 0
-            n_out += draws[sample] == 0
+            n_in += int(draws[sample] > 0)
+            n_out += int(draws[sample] == 0)
         members, unseen = in_bag[:n_in], out_of_bag[:n_out]
         n_nodes = _grow(bins, labels, members, draws, candidates, is_candidate, state, trees[tree])
         _score_out_of_bag(bins, labels, unseen, state, trees[tree, :n_nodes], votes, losses[tree])

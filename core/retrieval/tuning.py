@@ -1,11 +1,12 @@
 """The cheap part of fitting: d and k, then weights, then SMOTE, each callable alone."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from core.memo import Memo
+from core.progress import Progress, silent
 from core.retrieval.grid import Grid, resolve_d_and_k, search_grid
 from core.retrieval.layout import Layout
 from core.retrieval.oversampling import Sweep, sweep_rates, synthetic_cases
@@ -21,9 +22,7 @@ class Tuner:
     layout: Layout
     settings: Settings
     memo: Memo
-
-    def using(self, **changes: object) -> "Tuner":
-        return replace(self, settings=replace(self.settings, **changes))  # type: ignore[arg-type]
+    progress: Progress = silent
 
     def grid(self) -> Grid:
         vote = self.settings.vote
@@ -37,6 +36,10 @@ class Tuner:
 
     def evolution(self, on_generation: Callable[[Evolution], None] | None = None) -> Evolution:
         own = self.settings
+
+        def report(so_far: Evolution) -> None:
+            self.progress(len(so_far.best_fitness) / (own.generations + 1), "Learning weights")
+
         return self.memo.get(
             "evolution",
             (own.vote, self.d_and_k(), own.population, own.generations, own.ga_seed),
@@ -48,7 +51,7 @@ class Tuner:
                 population=own.population,
                 generations=own.generations,
                 seed=own.ga_seed,
-                on_generation=on_generation,
+                on_generation=on_generation or report,
             ),
         )
 

@@ -55,7 +55,7 @@ def discretise(
             is_cut = np.zeros(keys.shape, bool)
             scan_sorted(keys, target, n_classes, alpha[row, genes], gain[row, genes], is_cut)
             above = np.flatnonzero(is_cut)
-            gaps = keys.ravel()[above[:, None] + [-1, 0]].astype(np.float32)
+            gaps = keys.ravel()[np.column_stack([above - 1, above])].astype(np.float32)
             found.append((genes.start + above // n_samples, gaps))
         return found
 

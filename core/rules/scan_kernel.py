@@ -53,7 +53,7 @@ def _best_cut(
         is_better = gained - barriers[place] > to_beat
         best = place + one if is_better else best
         to_beat = gained + tie if is_better else to_beat
-    return np.int64(best), to_beat - tie
+    return np.int64(best), to_beat - tie  # type: ignore[return-value]
 
 
 @kernel
@@ -78,7 +78,7 @@ def _purity(counts: np.ndarray, everyone: np.ndarray, is_marker: bool) -> tuple[
     A marker's interval must also be pure with both sides weighed equally, or "not this rare
     class" would be pure by rarity alone.
     """
-    named, total = counts.argmax(), counts.sum()
+    named, total = int(counts.argmax()), counts.sum()
     most = counts[named]
     if not is_marker:
         return most / total, named

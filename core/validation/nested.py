@@ -10,7 +10,7 @@ import numpy as np
 from core.folds import SMALLEST_SCORED_CLASS, stratified_folds
 from core.memo import Memo
 from core.parallel import as_worker, single_threaded_blas, thread_count
-from core.progress import Progress
+from core.progress import Progress, silent
 from core.resemblance import Resemblance, landscape_genes
 from core.retrieval.layout import Layout
 from core.retrieval.retriever import Poll
@@ -117,6 +117,8 @@ def for_each_fold(work: Callable[[int], Result], n_folds: int, cells: int = 1) -
         return list(Parallel(at_once, backend="threading")(map(delayed(run), range(n_folds))))
 
 
-def poll_fold(fold: Fold, settings: Settings, memo: Memo, n_classes: int) -> Poll:
-    retriever = Tuner(fold.layout, settings, memo).retriever()
+def poll_fold(
+    fold: Fold, settings: Settings, memo: Memo, n_classes: int, progress: Progress = silent
+) -> Poll:
+    retriever = Tuner(fold.layout, settings, memo, progress).retriever()
     return retriever.poll(fold.queries, fold.layout.coordinates, fold.layout.labels, n_classes)

@@ -13,6 +13,7 @@ from core.retrieval.layout import TUNING_LIMIT
 from core.retrieval.retriever import Poll
 from core.retrieval.splits import TUNING_FOLDS, fixed_splits, true_labels
 from core.retrieval.tuning import Tuner
+from core.settings import Settings
 from core.study import Study
 from core.validation.baselines import SELECTION_ONLY, predict_baselines
 from core.validation.calibration import calibrate
@@ -176,7 +177,12 @@ def _stages(
     """Each step added to the one before. A step that is switched off is tried all the same."""
     own = study.settings
     plain = study.using(weighting="uniform", smote=0)
-    weighted = plain.using(weighting="genetic" if own.weighting == "uniform" else own.weighting)
+    trial = plain.using(
+        weighting="genetic",
+        population=min(own.population, Settings.population),
+        generations=min(own.generations, Settings.generations),
+    )
+    weighted = trial if own.weighting == "uniform" else study.using(smote=0)
     embedded = "+ KPCA" if own.kernel != "off" else "+ tuned k (KPCA is off)"
     steps = [
         (f"+ {weighted.settings.weighting} weights", weighted),
