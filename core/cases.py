@@ -1,5 +1,6 @@
 """The previous patients that can be retrieved: the fitted cohort, and what was added since."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -67,10 +68,10 @@ class CaseRecords:
 
     @classmethod
     def of(cls, cohort: Cohort, edits: Edits) -> "CaseRecords":
-        parts: list[Cohort] = [cohort, edits.retained] if edits.retained else [cohort]
+        parts = [cohort, edits.retained] if edits.retained else [cohort]
         samples = tuple(sample for part in parts for sample in part.samples)
         labels = [label for part in parts for label in part.labels]
-        records = [
+        records: list[Mapping[str, object]] = [
             *(part.clinical for part in parts),
             *(c.clinical for c in edits.corrections.values()),
         ]
