@@ -13,6 +13,7 @@ from core.study import Study
 
 NOT_RECORDED = ""
 _FEW_VALUES = 5  # numbers with no more values than this are codes, such as 0 and 1
+_PERSONAL = ((_FEW_VALUES, 0.4), (20, 0.1))  # more texts than this, for such a share of the cases
 _MISSING = re.compile(r"|na|n/a|#n/a|nan|null|[-.?]+|'--|\[not \w+\]|\[unknown\]|not reported")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
@@ -23,6 +24,7 @@ _IDENTITY_WORD = re.compile(
     r"|(patient|sample|subject|case|donor|record|hospital)(id|no|num|number)|alias|title|file"
     r"|physician|doctor|clinician|surgeon|notes?|comments?"
 )
+_NAME_OF_A_TREATMENT = re.compile(r"(drug|treatment|therapy|regimen)[\W_]*names?", re.IGNORECASE)
 _NAMES_A_PERSON = re.compile(
     r"(patient|sample|subject|case|donor|individual|participant|specimen|record|chart|hospital)"
     r"( (no|nr|num|number|code))?"
@@ -109,7 +111,7 @@ def read_column(
     is_numeric = bool(np.count_nonzero(~np.isnan(numbers)) >= 0.9 * max(n_recorded, 1))
     identifies = (
         is_group
-        or _has_word(name, _IDENTITY_WORD)
+        or _has_word(_NAME_OF_A_TREATMENT.sub("", name), _IDENTITY_WORD)
         or bool(_NAMES_A_PERSON.fullmatch(" ".join(_words(name))))
         or _values_identify(name, set(spellings.values()), n_recorded, set(samples), is_numeric)
     )
@@ -131,11 +133,12 @@ def _values_identify(
     if any(_DATE_OR_ADDRESS.search(level) for level in levels):
         return True
     if not is_numeric:
-        is_personal = len(levels) > 0.4 * n_recorded and (
-            len(levels) > _FEW_VALUES or len(levels) == n_recorded
-        )
+        share = len(levels) / max(n_recorded, 1)
+        is_personal = share == 1 or any(len(levels) > n and share > s for n, s in _PERSONAL)
+        quoted = levels | {word for level in levels for word in re.split(r"[\s,;()]+", level)}
+        names_a_sample = any(not sample.isdecimal() for sample in quoted & samples)
         is_few_outcomes = _has_word(name, _OUTCOME_WORD) and len(levels) <= _FEW_VALUES
-        return bool(levels & samples) or (is_personal and not is_few_outcomes)
+        return names_a_sample or (is_personal and not is_few_outcomes)
     if len(levels) <= _FEW_VALUES or not all(level.isdecimal() for level in levels):
         return False
     whole = sorted(map(int, levels))

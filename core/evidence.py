@@ -37,7 +37,9 @@ def class_rows(
     for name, classes in parts:
         probability = is_calibrated * sum(probabilities[one] for one in classes)
         vote = share_text(round(sum(assessment.vote_shares[one] for one in classes), 5))
-        rows.append((name, probability, chance_text(probability) if is_calibrated else "–", vote))
+        # The likeliest is rounded down, so its rivals are rounded up to keep the sum.
+        shown = np.ceil(100 * probability) / 100 if rows and probability >= 0.01 else probability
+        rows.append((name, probability, chance_text(shown) if is_calibrated else "–", vote))
     return rows
 
 

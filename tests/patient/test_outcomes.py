@@ -37,7 +37,8 @@ def curves(times, statuses, similar=(), events=("1",)):
         ("姓名", [f"王{row // 2}" for row in MANY]),
         ("nr", [str(700100 + 37 * row) for row in MANY]),
         ("nr", [str(row) for row in MANY]),
-        ("paired with", ["S1", "S1", "S1", "S1"]),
+        ("kin", ["twin of S1", "none", "none", "none"]),
+        ("who", [f"Person {row // 3}" for row in range(90)]),
     ],
 )
 def test_columns_that_identify_are_recognised(name, values):
@@ -53,6 +54,7 @@ def test_columns_that_identify_are_recognised(name, values):
         ("WBC", [f"{1.7 * row:.1f}" for row in MANY]),
         ("karyotype", ["t(9;22)", "t(4;11)", "normal"] * 10),
         ("treatment", ["imatinib", *[""] * 29]),
+        ("drug_name", ["imatinib", "dasatinib"] * 15),
         ("sample type", ["marrow", "blood"] * 15),
     ],
 )

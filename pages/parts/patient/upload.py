@@ -54,7 +54,9 @@ def read_files(study: Study, view: Patient) -> None:
         corrections = _corrections("pending", upload, {}, view)
         corrections.explain(result)
         corrections.others("Read it another way", _ABOUT_LABEL_FILES)
-        st.button("Discard this upload", key="patient-discard", on_click=_drop, args=[view])
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Discard this upload", key="patient-discard", on_click=_drop, args=[view])
+            st.caption("Nothing has changed. The patient below is the one from before the upload.")
     elif result is not None:
         _drop(view)
         view.upload, view.uploaded, view.source, view.search = upload, result, UPLOADED, ""
