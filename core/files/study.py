@@ -10,7 +10,7 @@ from core.cohort import Cohort
 from core.files.atomic import replacing
 from core.files.source import Source
 from core.files.study_archive import damaged, read_archive, read_summary, write_archive
-from core.files.study_checks import check_cases, check_fitted
+from core.files.study_checks import check_study
 from core.fitted import Fitted, fitted_stages, restore_stages
 from core.progress import Progress, silent
 from core.settings import Settings
@@ -60,9 +60,7 @@ def read_study(source: Source) -> Study:
     own = read_archive(source, _KIND, _Content)
     study = Study(own.name, own.cohort, own.settings, own.test, own.unlabelled, own.edits)
     try:
-        check_cases(study)
-        if own.fitted:
-            check_fitted(study, own.fitted)
+        check_study(study, own.fitted)
     except (ValueError, LookupError, TypeError) as fault:
         raise damaged(source.name, _KIND, fault) from None
     return restore_stages(study, own.fitted) if own.fitted else study
@@ -83,6 +81,7 @@ def _can_assess(study: Study) -> bool:
 
 def _content(study: Study) -> _Content:
     fitted = fitted_stages(study) if _can_assess(study) else None
+    check_study(study, fitted)  # a file that would not open must never replace one that does
     return _Content(
         study.name, study.settings, study.cohort, study.test, study.unlabelled, study.edits, fitted
     )

@@ -1,4 +1,4 @@
-"""Whether the parts of an opened study agree with each other. A fault raises `ValueError`."""
+"""Whether the parts of a study agree with each other. A fault raises `ValueError`."""
 
 import numpy as np
 
@@ -13,7 +13,13 @@ from core.study import Study
 _SLOPES = 3
 
 
-def check_cases(study: Study) -> None:
+def check_study(study: Study, fitted: Fitted | None) -> None:
+    _check_cases(study)
+    if fitted:
+        _check_fitted(study, fitted)
+
+
+def _check_cases(study: Study) -> None:
     retained = study.edits.retained
     for cohort in filter(None, (study.cohort, study.test, study.unlabelled, retained)):
         _check_cohort(cohort)
@@ -23,7 +29,7 @@ def check_cases(study: Study) -> None:
     _require(UNLABELLED not in records.labels and len(study.cohort.classes) > 1, "the classes")
 
 
-def check_fitted(study: Study, fitted: Fitted) -> None:
+def _check_fitted(study: Study, fitted: Fitted) -> None:
     (n_cases, n_genes), n_classes = study.cohort.values.shape, len(study.cohort.classes)
     preparation, layout = fitted.space.preparation, fitted.space.layout
     embedding, retriever, grid = fitted.space.embedding, fitted.retriever, fitted.grid

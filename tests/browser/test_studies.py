@@ -1,10 +1,12 @@
+import sys
+
 from core.files import Source
 from core.files.study import read_study, study_bytes
 from tests.studies import made_up
 
 
 def test_a_retained_patient_is_a_neighbour_after_a_restart(start_server, new_tab, tmp_path):
-    server = start_server()
+    server = start_server((sys.executable, made_up.ROOT / "cli.py", "--no-browser", "--port"))
     tab = new_tab(server).open("studies")
     tab.upload("study-file", {"cut short.genecase": b"PK\3\4"})
     assert "damaged" in tab.errors[0]

@@ -65,6 +65,25 @@ def test_a_study_comes_back_whole_and_assesses_identically(sizes, settings):
         assert (before.probabilities, before.reasons) == (after.probabilities, after.reasons)
 
 
+@pytest.mark.parametrize("normalise", ["none", "quantile"])
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        np.ones_like,
+        lambda values: values[:, :1],
+        lambda values: np.where(values > 9, np.nan, values),
+        lambda values: np.where(np.arange(20)[:, None] == 3, np.nan, values),
+        lambda values: np.round(values - 8).clip(0),
+    ],
+)
+def test_an_awkward_cohort_is_never_taken_for_a_damaged_one(spoil, normalise):
+    own = made_up.cohort()
+    values = spoil(own.values)
+    own = replace(own, values=values, genes=own.genes[: values.shape[1]], scale="linear")
+    study = new_study(own, replace(made_up.QUICK, normalise=normalise))
+    assert opened(study_bytes(study)).cohort.digest == own.digest
+
+
 def test_an_opened_study_can_be_tuned_and_validated_like_the_original(study):
     back = opened(study_bytes(study))
     assert validate(back.using(k=3)).verdict == validate(study.using(k=3)).verdict
