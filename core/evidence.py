@@ -33,7 +33,7 @@ def class_rows(
     parts = [(name, [name]) for name in kept]
     if rest := order[len(kept) :]:
         parts.append((f"{len(rest)} other classes", rest))
-    rows = []
+    rows: list[tuple[str, float, str, str]] = []
     for name, classes in parts:
         probability = is_calibrated * sum(probabilities[one] for one in classes)
         vote = share_text(round(sum(assessment.vote_shares[one] for one in classes), 5))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from core.cohort import Cohort
+from core.study import Study
 from pages.parts import controls, display
 from pages.parts.patient import chooser, outcomes, retain, rules, similar, summary, upload, worklist
 from pages.parts.patient.view import SIMILAR, WORKLIST, Patient, Subject
@@ -33,12 +34,15 @@ def show() -> None:
     row = choices.container(horizontal=True, key="patient-choices")
     with row:
         chooser.choose_patient(study, view)
-    subject = chooser.assessed(study, view)
+    with st.container():  # one place, whatever it holds, so that the tabs below are not rebuilt
+        subject = chooser.assessed(study, view)
+        if subject:
+            summary.show(subject)
     with row:
         chooser.choose_k(study, subject)
-    if subject:
-        summary.show(subject)
-        _evidence(subject, chooser.batches(study, view).get(view.source))
+    batch = chooser.batches(study, view).get(view.source)
+    if subject or (batch and view.tab == WORKLIST):
+        _evidence(study, view, subject, batch)
         display.next_step("validation", "see how often the model is right")
 
 
@@ -46,11 +50,10 @@ def _default_normalisation() -> None:
     current().change(normalise=None)
 
 
-def _evidence(subject: Subject, batch: Cohort | None) -> None:
+def _evidence(study: Study, view: Patient, subject: Subject | None, batch: Cohort | None) -> None:
+    """The worklist stays while the next patient is assessed, and so keeps its order."""
     parts: dict[str, Callable[[Subject], None]] = {}
-    if batch and len(batch.samples) > 1:
-        parts[WORKLIST] = lambda subject: worklist.show(subject, batch)
-    if subject.assessment.neighbours:
+    if subject is None or subject.assessment.neighbours:
         parts |= {
             SIMILAR: similar.show,
             "Outcomes": outcomes.show,
@@ -59,8 +62,12 @@ def _evidence(subject: Subject, batch: Cohort | None) -> None:
         }
     parts["Input checks"] = lambda subject: summary.show_checks(subject, batch)
     parts["Confirm and retain"] = retain.show
-    if subject.view.tab not in parts:
-        subject.view.tab = SIMILAR if SIMILAR in parts else "Input checks"
-    label, tab = controls.tabs(subject.view, "tab", list(parts))
+    labels = [WORKLIST, *parts] if batch and len(batch.samples) > 1 else list(parts)
+    if view.tab not in labels:
+        view.tab = next(iter(parts))
+    label, tab = controls.tabs(view, "tab", labels)
     with tab:
-        parts[label](subject)
+        if batch and label == WORKLIST:
+            worklist.show(study, view, batch, subject)
+        elif subject:
+            parts[label](subject)

@@ -1,10 +1,14 @@
+import io
 import re
 from dataclasses import replace
+from zipfile import ZipFile
 
+import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 from core.assessing import assess
-from core.examples import example_patient_files
+from core.examples import example_patient_files, load_example
 from core.filters import OneOf
 from core.report import patient_report, rule_sheet
 from core.survival import Endpoint
@@ -18,23 +22,26 @@ def open_tab(tab, name):
     return tab.settle()
 
 
-def compared_with(tab):
-    return tab.widget("patient-likeness").locator(".legendtext").first.text_content()
-
-
 def test_a_click_in_the_table_or_on_the_map_chooses_whom_to_compare(new_tab, server):
     tab = new_tab(server, viewport={"width": 1366, "height": 2000}).open("patient")
     assert "by a model fitted without this patient" in tab.text
     _, table = tab.download("patient-neighbours-download")
     listed = [line.split(",")[1] for line in table.decode().splitlines()[1:]]
-    assert compared_with(tab) == listed[0]
+    compared = tab.widget("patient-likeness").locator(".legendtext").first
+    expect(compared).to_have_text(listed[0])
     grid = tab.widget("patient-neighbours").bounding_box()
     tab.page.mouse.click(grid["x"] + 300, grid["y"] + 36 + 2.5 * 32, delay=50)
-    assert compared_with(tab.settle()) == listed[2]
-    ring = tab.widget("patient-map").locator(".scatterlayer .trace").nth(-2).locator(".point").last
-    ring.hover(force=True)
-    ring.click(force=True, delay=50)
-    assert compared_with(tab.settle()) == listed[-1]
+    expect(compared).to_have_text(listed[2])
+    chart = tab.widget("patient-map")
+    for trace in (-2, -3):  # a listed patient, and then one of the other class
+        tab.settle()
+        point = chart.locator(".scatterlayer .trace").nth(trace).locator(".point").last
+        point.hover(force=True)
+        tab.settle()
+        pointed_at = re.search(r"A[LM]L_[\w-]+", chart.locator(".hovertext").inner_html())[0]
+        point.click(force=True, delay=50)
+        expect(compared).to_have_text(pointed_at)
+    assert pointed_at.startswith("AML")
     tab.assert_no_error()
 
 
@@ -53,6 +60,20 @@ def test_an_upload_is_assessed_and_reported_and_a_bad_one_changes_nothing(new_ta
     assert name.endswith(".html")
     assert "&lt;b&gt;$x$ is most likely ALL" in report.decode()
     assert twin not in report.decode()
+
+
+def test_a_click_in_a_sorted_worklist_opens_that_rows_patient(new_tab, server):
+    tab = new_tab(server, viewport={"width": 1366, "height": 1500}).open("patient")
+    cohort, _ = load_example("golub")
+    table = pd.DataFrame(cohort.values[[0, 20, 30]].T, cohort.genes, ["P2", "P1", "P3"])
+    tab.upload("patient-files", {"three.csv": table.to_csv().encode()})
+    assert "Of 3 patients" in tab.text
+    for row, shown in enumerate(("P2", "P1", "P2", "P3")):  # the first click is on the heading
+        grid = tab.widget("patient-worklist").bounding_box()
+        tab.page.mouse.click(grid["x"] + 50, grid["y"] + 18 + 35 * row, delay=50)
+        expect(tab.widget("answer")).to_contain_text(shown)
+        tab.settle()
+    assert len(ZipFile(io.BytesIO(tab.download("patient-reports")[1])).namelist()) == 3
 
 
 def test_a_patient_from_another_platform_gets_no_call(new_tab, server):

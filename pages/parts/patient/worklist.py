@@ -7,15 +7,14 @@ from core.assessing import assess
 from core.cohort import Cohort
 from core.progress import Progress
 from core.report.patient import report_archive
+from core.study import Study
 from core.worklist import worklist, worklist_sentence
 from pages.parts import display, jobs
 from pages.parts.controls import row_picker
-from pages.parts.patient.view import Subject
+from pages.parts.patient.view import Patient, Subject
 
 
-def show(subject: Subject, batch: Cohort) -> None:
-    study, view = subject.study, subject.view
-
+def show(study: Study, view: Patient, batch: Cohort, subject: Subject | None) -> None:
     def work(progress: Progress) -> pd.DataFrame:
         return worklist(assess(study, batch, progress))
 
@@ -42,6 +41,8 @@ def show(subject: Subject, batch: Cohort) -> None:
             lambda row: view.turn_to(samples[row]),
         ),
     )
+    if subject is None:
+        return
     st.download_button(
         f"Download all {len(table):,} reports",
         lambda: report_archive(study, assess(study, batch), **subject.report_choices),
