@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.progress import Progress, part_of
 from core.validation.comparison import Method
 from core.validation.permutation import permutation_test
+from core.validation.sentences import headline
 from core.validation.summary import WHY_OPTIMISTIC, validate
 from core.validation.tables import baseline_table, stage_table
 
@@ -26,8 +27,11 @@ def run(arguments: Namespace, progress: Progress) -> Output:
     result = validate(study, arguments.repeats, part_of(progress, middle, 1))
     scores = scores_output(result, arguments.prevalence)
     test = held_out_output(study, arguments.prevalence, part_of(progress, 1, 1))
+    verdict = headline(
+        result.retrieval.confusion.balanced_accuracy, result.chance, result.has_signal
+    )
     data = scores.data | {
-        "verdict": result.verdict,
+        "verdict": verdict,
         "chance": result.chance,
         "has_signal": result.has_signal,
         "repeats": result.repeats,
@@ -44,7 +48,7 @@ def run(arguments: Namespace, progress: Progress) -> Output:
         "notes": study.notes,
     }
     lines = [
-        result.verdict,
+        verdict,
         *([f"Against {count:,} shuffles, p = {shuffles.p_value:.2g}."] if shuffles else []),
         f"Counts are summed over the repeats ({result.repeats}) of {result.n_patients:,} samples.",
         *scores.lines,

@@ -57,17 +57,6 @@ class Validation:
     baselines: tuple[Method, ...]
     optimistic_accuracy: float
 
-    @property
-    def verdict(self) -> str:
-        low, high = self.retrieval.interval
-        figure = (
-            f"balanced accuracy {self.retrieval.confusion.balanced_accuracy:.0%} (95% interval "
-            f"{low:.0%} to {high:.0%}), where guessing gives {self.chance:.0%}."
-        )
-        if self.has_signal:
-            return f"On patients it has not seen, retrieval reaches {figure}"
-        return f"No usable signal: on patients it has not seen, retrieval reaches {figure}"
-
 
 def validate(study: Study, repeats: int | None = None, progress: Progress = silent) -> Validation:
     """By default on the folds that calibrate the study, so both report the same accuracy."""

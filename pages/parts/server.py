@@ -7,6 +7,7 @@ import tomllib
 import webbrowser
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from typing import Any
 
 import streamlit as st
@@ -18,6 +19,7 @@ from assets import FOLDER
 from pages.parts import failures, screens, sessions
 
 LOOPBACK = "127.0.0.1"
+_WARM_UP_AFTER_SECONDS = 4  # by when the first screen has been drawn
 _DOWNLOAD_KEY = secrets.token_bytes(32)
 
 
@@ -70,5 +72,11 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     # The first screen's imports overlap with the browser's own start.
     threading.Thread(target=screens.load, args=[screens.HOME], daemon=True).start()
+    warming = threading.Timer(
+        _WARM_UP_AFTER_SECONDS, lambda: import_module("core.warm_up").warm_up()
+    )
+    warming.daemon = True
+    warming.start()
     yield
+    warming.cancel()
     sessions.close_all()

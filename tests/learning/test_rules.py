@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 
 from core import SingleGeneRules
-from core.example_studies import example_study
+from core.example_studies import example_study, unfitted_example
 from core.rules.discretisation import discretise
 from core.rules.rule import NOT_FIRED, REST
 
@@ -71,6 +71,19 @@ def test_the_opening_example_shows_the_papers_rule():
     sentence = study.rule(pick).sentence(1, study.cohort.gene_name(pick.gene), study.cohort.classes)
     assert sentence == "If Zyxin is above 994, then AML: 11 of 11 patients"
     assert len(study.rule_book().selected(0.95)) == 3
+
+
+def test_the_opening_examples_stored_stages_are_what_a_fit_gives():
+    """If a method has changed: python -m scripts.fit_opening_example"""
+    stored, fresh = example_study("golub"), unfitted_example("golub")
+    assert stored.is_ready("rule_book", "chance_rules", "calibration")
+    assert stored.rule_book().selected(0.7) == fresh.rule_book().selected(0.7)
+    np.testing.assert_array_equal(stored.chance_rules().counts, fresh.chance_rules().counts)
+    # Another processor may round a tie between two splits the other way, and keep other genes.
+    genes = [set(study.space().embedding.genes) for study in (stored, fresh)]
+    assert len(genes[0] & genes[1]) > 0.9 * len(genes[0] | genes[1])
+    accuracy = fresh.calibration().balanced_accuracy
+    assert stored.calibration().balanced_accuracy == pytest.approx(accuracy, abs=0.03)
 
 
 def test_nine_of_ten_meets_an_alpha_of_nine_tenths():

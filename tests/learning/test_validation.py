@@ -56,7 +56,7 @@ def test_noise_is_reported_as_chance_beside_a_flattering_optimistic_figure(make_
     ]
     assert np.mean([r.retrieval.confusion.balanced_accuracy for r in results]) < 0.6
     assert all(result.optimistic_accuracy > 0.9 for result in results)
-    assert all(result.verdict.startswith("No usable signal") for result in results)
+    assert not any(result.has_signal for result in results)
     assert sum(r.calls.made for r in results) < 0.1 * sum(r.calls.assessed for r in results)
 
 

@@ -1,0 +1,14 @@
+"""Loading the kernels, and compiling them if this is the first time, before anyone waits."""
+
+import numpy as np
+
+from core.cohort import Cohort
+from core.intake import new_study
+from core.settings import Settings
+
+
+def warm_up() -> None:
+    """Fit a tiny study, which calls every kernel as a real one does."""
+    values = np.random.default_rng(0).normal(size=(6, 4))
+    cohort = Cohort("warm-up", values, tuple("abcdef"), tuple("wxyz"), tuple("ababab"), "log")
+    new_study(cohort, Settings(n_trees=10)).fit()

@@ -1,0 +1,14 @@
+"""Store the opening example's fitted stages. Run it whenever a method or a default changes.
+
+python -m scripts.fit_opening_example
+"""
+
+from core.example_studies import OPENING_EXAMPLE, OPENING_STAGES, unfitted_example
+from core.files.study_archive import write_archive
+from core.fitted import fitted_stages
+
+study = unfitted_example(OPENING_EXAMPLE)
+study.chance_rules()
+study.sweep()
+with OPENING_STAGES.open("wb") as file:
+    write_archive(file, "stages", fitted_stages(study), compress=True)
