@@ -86,7 +86,10 @@ def test_an_awkward_cohort_is_never_taken_for_a_damaged_one(spoil, normalise):
 
 def test_an_opened_study_can_be_tuned_and_validated_like_the_original(study):
     back = opened(study_bytes(study))
-    assert validate(back.using(k=3)).verdict == validate(study.using(k=3)).verdict
+    assert (
+        validate(back.using(k=3)).retrieval.interval
+        == validate(study.using(k=3)).retrieval.interval
+    )
 
 
 def test_a_study_that_serves_rules_only_is_saved_without_models():
