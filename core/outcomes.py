@@ -10,8 +10,9 @@ import pandas as pd
 
 from core.assessment import Assessment, Neighbour
 from core.clinical_columns import NOT_RECORDED, Column, clinical_columns
-from core.filters import other_cases
+from core.filters import Filter, other_cases, passing
 from core.headline import share_text
+from core.resemblance import landscape_genes
 from core.study import Study
 
 _CAUTION = (
@@ -31,10 +32,23 @@ class Groups:
     patients: Sequence[str]
 
     @classmethod
-    def of(cls, study: Study, assessment: Assessment, neighbours: Sequence[Neighbour]) -> "Groups":
+    def of(
+        cls,
+        study: Study,
+        assessment: Assessment,
+        neighbours: Sequence[Neighbour],
+        filters: Sequence[Filter] = (),
+    ) -> "Groups":
+        """A metric with no signal still gathers the cohort by class, and would invent a difference
+        in outcome. As many patients as were listed are then found without the labels.
+        """
+        others, similar = other_cases(study, assessment), [one.case for one in neighbours]
+        if similar and not _has_signal(study):
+            order = _by_overall_expression(study, assessment)
+            similar = order[(others & passing(study, filters))[order]][: len(similar)].tolist()
         return cls(
-            [neighbour.case for neighbour in neighbours],
-            np.flatnonzero(other_cases(study, assessment)).tolist(),
+            similar,
+            np.flatnonzero(others).tolist(),
             study.records.clinical.get(study.cohort.group_column or "", ()),
         )
 
@@ -85,12 +99,11 @@ def columns_to_record(study: Study) -> tuple[list[str], list[str]]:
 
 
 def caution(study: Study, assessment: Assessment) -> str:
-    """The metric is learned to gather a class, and does so in the cohort even with no signal."""
-    calibration = study.calibration()
-    if calibration is None or not calibration.has_signal:
+    if not _has_signal(study):
         return (
-            "This model has shown no skill on unseen patients. It gathers previous patients by "
-            "their known class even so, and their outcomes say nothing about this patient."
+            "This model has shown no skill on unseen patients. Its neighbours share a class only "
+            "because it was fitted to them, so the outcomes here are instead those of the patients "
+            "nearest in overall expression. They do not predict this patient's course."
         )
     doubt = "There is no call, so these patients may not be truly comparable. "
     return doubt * (assessment.call is None) + _CAUTION
@@ -122,6 +135,18 @@ def outcome_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:
         for value, similar, cohort in one.rows
     ]
     return pd.DataFrame(rows, columns=["Column", "Value", *GROUP_NAMES])
+
+
+def _has_signal(study: Study) -> bool:
+    calibration = study.calibration()
+    return calibration is not None and calibration.has_signal
+
+
+def _by_overall_expression(study: Study, assessment: Assessment) -> np.ndarray:
+    """All cases, nearest first, on the most expressed genes."""
+    preparation = study.space().preparation
+    own = preparation.for_retrieval(assessment.values[None], landscape_genes(preparation))
+    return np.argsort(np.linalg.norm(study.cases.values.landscapes - own, axis=1), kind="stable")
 
 
 def _count(counts: Counter[str], levels: Sequence[str]) -> Tally:

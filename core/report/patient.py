@@ -59,7 +59,7 @@ def patient_report(
     summarised = outcome_columns(study) if outcomes is None else outcomes
     summarised = [name for name in summarised if name in disclosure.columns]
     recorded = list(dict.fromkeys([*summarised, *disclosure.columns]))[:_RECORD_COLUMNS]
-    groups = Groups.of(study, assessment, neighbours)
+    groups = Groups.of(study, assessment, neighbours, filters)
     tallies = _outcomes(study, groups, summarised, room - len(nearest))
     is_shown = neighbours and endpoint and endpoint.status not in disclosure.withheld
     curves = survival(study, groups, endpoint) if endpoint and is_shown else None

@@ -141,3 +141,16 @@ def test_the_liu_cohorts_events_are_its_classes(shared):
     everyone = list(range(len(study.cohort.samples)))
     result = survival(study, Groups([], everyone, ()), Endpoint("efs.time", "efs.censor", ("1",)))
     assert result.curves[1].had_event.sum() == study.cohort.class_counts["event"]
+
+
+def test_a_model_with_no_signal_invents_no_difference_in_outcome():
+    study = make_study(make_cohort(80, 600, shift=0))
+    assert not study.calibration().has_signal
+    retrieved, summarised = [], []
+    for patient in assess(study, make_cohort(20, 600, shift=0, seed=1)):
+        groups = Groups.of(study, patient, patient.neighbours)
+        assert len(groups.similar) == len(patient.neighbours)
+        retrieved += [one.label == patient.retrieval_class for one in patient.neighbours]
+        summarised += [study.records.labels[c] == patient.retrieval_class for c in groups.similar]
+    assert np.mean(retrieved) > 0.9
+    assert np.mean(summarised) < 0.65

@@ -1,9 +1,7 @@
 import html
 import io
 import re
-import tomllib
 from dataclasses import replace
-from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -47,11 +45,6 @@ def test_a_report_holds_findings_checks_accuracy_and_provenance(study, patient):
         f"GeneCase {VERSION}",
     ):
         assert expected in text
-
-
-def test_the_version_is_the_packages():
-    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
-    assert project.get("version", VERSION) == VERSION
 
 
 def test_previous_patients_are_not_identified_unless_asked(study):

@@ -26,7 +26,7 @@ def show(subject: Subject) -> None:
         return
     patient = subject.assessment
     (st.caption if patient.call else st.warning)(caution(study, patient))
-    groups = Groups.of(study, patient, subject.neighbours)
+    groups = Groups.of(study, patient, subject.neighbours, subject.filters)
     st.markdown("#### Treatments and outcomes")
     st.multiselect(
         "Columns to summarise",
