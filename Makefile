@@ -6,7 +6,7 @@ PYTHON ?= $(shell for python in python3 python python3.14 python3.13 python3.12 
 	&& echo $$python && break; done)
 BIN = $(VENV)/bin
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 run: $(VENV)/.has-app
 	"$(BIN)/genecase" $(ARGS)
@@ -18,6 +18,16 @@ lint: $(VENV)/.has-dev
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+
+# Also needs Chromium, R's ranger and ../shared. Orange's libraries are too old to share ours.
+bench: $(VENV)/.has-dev .venv-orange/.has-orange
+	"$(BIN)/python" -m pip install --editable ".[bench]"
+	"$(BIN)/python" -m benchmarks.speed $(ARGS)
+
+.venv-orange/.has-orange:
+	$(PYTHON) -m venv .venv-orange
+	.venv-orange/bin/pip install Orange3
+	touch "$@"
 
 $(BIN)/pip:
 	$(or $(PYTHON),$(error GeneCase needs Python 3.11 or later)) -m venv "$(VENV)"
