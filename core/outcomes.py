@@ -103,7 +103,7 @@ def caution(study: Study, assessment: Assessment) -> str:
         return (
             "This model has shown no skill on unseen patients. Its neighbours share a class only "
             "because it was fitted to them, so the outcomes here are instead those of the patients "
-            "nearest in overall expression. They do not predict this patient's course."
+            "nearest in overall expression. They say nothing about this patient."
         )
     doubt = "There is no call, so these patients may not be truly comparable. "
     return doubt * (assessment.call is None) + _CAUTION
