@@ -12,6 +12,8 @@ PARTS = {
     "forest": "kernels:forest_rows",
     "ga": "kernels:genetic_rows",
     "nested": "nested:nested_rows",
+    "screens": "screens:screen_rows",
+    "processes": "processes:process_rows",
 }
 
 parser = argparse.ArgumentParser(description="Time GeneCase beside its peers.")

@@ -1,0 +1,38 @@
+"""The peer of the screens: the same controls and navigation, with one line for a result."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+NAMES = ("Cohort", "Rules", "Similarity", "Weights", "Patient", "Validation", "Studies")
+CONTROLS = ("slider", "list", "table")
+OPTIONS = [f"Option {number}" for number in range(10)]
+
+
+def show(name: str) -> None:
+    st.title(name)
+    value = None
+    if name == "slider":
+        value = st.slider("Slider", 1, 20, 10, key=name)
+    elif name == "list":
+        value = st.selectbox("List", OPTIONS, key=name)
+    elif name == "table":
+        modes = ["single-row", "single-cell"]
+        value = st.dataframe(
+            pd.DataFrame({"Option": OPTIONS}), key=name, on_select="rerun", selection_mode=modes
+        )
+    st.text(f"{name}: {value}")
+
+
+pages = [
+    st.Page(
+        partial(show, name),
+        title=name,
+        url_path=name.lower(),
+        visibility="hidden" if name in CONTROLS else "visible",
+    )
+    for name in (*NAMES, *CONTROLS)
+]
+st.set_page_config(layout="wide")
+st.navigation(pages, position="top").run()

@@ -1,0 +1,116 @@
+"""Key press or click to paint in Chromium, beside the same control on an almost empty page.
+
+The clock is in paint.js. It stops after the frame with the last change to the screen, whether
+above or below the fold.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from benchmarks.speed.stage import LAPTOP, chromium, prostate_study, serving, streamlit_run
+from benchmarks.speed.timing import Race, Row
+from pages.parts.screens import NAMES
+from tests.browser.driver import Tab
+
+RUNS = 7
+Action = Callable[[Tab, int], None]
+_FINISHED = """() => !clock.waiting && clock.painted > clock.acted && !window.unanswered
+  && performance.now() - Math.max(clock.changed, clock.acted + 100) > 250
+  && document.querySelector('[data-test-script-state="notRunning"]')
+  && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"], [class*=key-job-]')
+"""
+# What the server drew, without what a control shows of its own accord.
+_RESULT = """() => [...document.querySelectorAll(
+  "[data-testid=stMarkdown], [data-testid=stHtml], [data-testid=stText], .stPlotlyChart"
+)].map(element => element.textContent).join()"""
+
+
+def _slide(key: str, tab: Tab, turn: int) -> None:
+    tab.widget(key).get_by_role("slider").press("ArrowRight" if turn % 2 else "ArrowLeft")
+
+
+def _choose(key: str, tab: Tab, turn: int) -> None:
+    tab.widget(key).scroll_into_view_if_needed()
+    tab.page.wait_for_timeout(100)  # a scroll would close the list
+    tab.widget(key).get_by_role("combobox").click()
+    tab.page.wait_for_timeout(150)  # the list unfolds
+    tab.page.get_by_role("option").nth(3 + turn % 2).click()
+
+
+def _click_row(key: str, tab: Tab, turn: int) -> None:
+    place = {"x": 120, "y": 85 + 35 * (turn % 2)}
+    tab.widget(key).locator("canvas").first.click(position=place, force=True)
+
+
+def _follow(screen: str, tab: Tab, turn: int) -> None:
+    tab.page.get_by_test_id("stTopNavLink").filter(has_text=screen, visible=True).click()
+
+
+# The work, our screen, the action, our control's key and the peer's.
+CONTROLS = (
+    ("Move α", "Rules", _slide, "alpha", "slider"),
+    ("Choose a gene in the table", "Rules", _click_row, "genes", "table"),
+    ("Choose a gene from the list", "Rules", _choose, "rule", "list"),
+    ("Move d", "Similarity", _slide, "d", "slider"),
+    ("Move k", "Similarity", _slide, "k", "slider"),
+    ("Choose a neighbour in the table", "Patient", _click_row, "patient-neighbours", "table"),
+    ("Choose a neighbour from the list", "Patient", _choose, "patient-neighbour", "list"),
+)
+
+
+def screen_rows() -> list[Row]:
+    with open_tabs() as (ours, theirs):
+        races = screen_races(ours, theirs)
+        races = {work: control_race(ours, theirs, *rest) for work, *rest in CONTROLS} | races
+    return [
+        times.row(f"{work}, 12,600 genes", "An almost empty Streamlit page", at_most=1.5)
+        for work, times in races.items()
+    ]
+
+
+@contextmanager
+def open_tabs() -> Iterator[tuple[Tab, Tab]]:
+    """Ours has the prostate study open, at an α that selects tens of genes."""
+    with chromium() as browser, serving() as our, serving(streamlit_run("empty_page.py")) as their:
+        ours, theirs = (Tab(browser.new_context(viewport=LAPTOP), one) for one in (our, their))
+        for tab in ours, theirs:
+            tab.page.add_init_script(path=Path(__file__).with_name("paint.js"))
+        ours.open("studies").upload("study-file", {"prostate.genecase": prostate_study()})
+        if "Opened" not in ours.text:
+            raise SystemExit(f"The study did not open.\n{ours.text}")
+        ours.go("Rules").slide("alpha", -25)
+        for name in NAMES:  # a first visit fits what the screen needs
+            ours.go(name.capitalize())
+        yield ours, theirs.open("studies")
+
+
+def screen_races(ours: Tab, theirs: Tab) -> dict[str, Race]:
+    races = {name.capitalize(): Race([], []) for name in NAMES}
+    for turn in range(RUNS):
+        for screen, times in races.items():
+            times.ours.append(time_to_paint(ours, partial(_follow, screen), turn))
+            times.theirs.append(time_to_paint(theirs, partial(_follow, screen), turn))
+    return {f"Change to {screen}": times for screen, times in races.items()}
+
+
+def control_race(
+    ours: Tab, theirs: Tab, screen: str, act: Callable[..., None], our_key: str, their_key: str
+) -> Race:
+    ours.go(screen)
+    theirs.open(their_key)
+    times = Race([], [])
+    for turn in range(RUNS + 1):
+        times.ours.append(time_to_paint(ours, partial(act, our_key), turn))
+        times.theirs.append(time_to_paint(theirs, partial(act, their_key), turn))
+    return Race(times.ours[1:], times.theirs[1:])  # the first turn loads the control's script
+
+
+def time_to_paint(tab: Tab, act: Action, turn: int) -> float:
+    before = tab.page.evaluate(_RESULT)
+    act(tab, turn)
+    tab.page.wait_for_function(_FINISHED, polling=50)
+    if tab.page.evaluate(_RESULT) == before or tab.errors:
+        raise SystemExit(f"No new result was drawn after {act}.\n{tab.text}")
+    return float(tab.page.evaluate("clock.painted - clock.acted")) / 1000
