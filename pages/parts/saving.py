@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from core.files.store import Origin
-from core.files.store_merge import changes_since
+from core.files.store_merge import changes_since, descends_from
 from core.study import Study
 from pages.parts.state import State
 
@@ -29,6 +29,18 @@ def has_unsaved_changes(state: State) -> bool:
 
 def is_saved(state: State) -> bool:
     """Whether the saved study is the open one in its cases and its settings alike."""
-    origin = state.view(Saving).origin
-    is_same = origin is not None and origin.study.settings == state.study.settings
-    return is_same and not has_unsaved_changes(state)
+    origin, study = state.view(Saving).origin, state.study
+    if origin is None or has_unsaved_changes(state):
+        return False
+    saved = origin.study
+    return (saved.settings, saved.cohort, saved.test) == (study.settings, study.cohort, study.test)
+
+
+def open_revision(state: State, revised: Study) -> None:
+    """It stays linked to its file, unless saving it there would replace other samples or cases."""
+    saving = state.view(Saving)
+    state.open(revised, state.example)
+    if saving.origin and descends_from(revised, saving.origin.study):
+        state.view(Saving).origin = saving.origin
+    if saving.upload and descends_from(revised, saving.upload):
+        state.view(Saving).upload = saving.upload

@@ -24,9 +24,13 @@ def show(state: State) -> None:
                 st.markdown(
                     f"**{md(example.title)}**{badge}  \n{md(example.summary)}", width="stretch"
                 )
-                make = partial(example_study, key)
-                open_button(state, "Open", make, key, key=f"open-{key}", allowed=allowed)
+                opening = partial(_open, state, key)
+                open_button(state, "Open", opening, key=f"open-{key}", allowed=allowed)
             credit(key)
+
+
+def _open(state: State, key: str) -> None:
+    state.open(example_study(key), key)
 
 
 def credit(key: str) -> None:

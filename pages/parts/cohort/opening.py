@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.study import Study
 from pages.parts import screens
 from pages.parts.saving import has_unsaved_changes
 from pages.parts.state import State
@@ -25,19 +24,13 @@ def may_replace(state: State) -> bool:
 
 
 def open_button(
-    state: State,
-    label: str,
-    make: Callable[[], Study],
-    example: str | None,
-    *,
-    key: str,
-    allowed: bool,
+    state: State, label: str, opening: Callable[[], None], *, key: str, allowed: bool
 ) -> None:
     """The click opens nothing if the cases changed, in another tab, since the button was drawn."""
     edits = state.study.edits
 
     def open_study() -> None:
         if state.study.edits is edits:
-            state.open(make(), example)
+            opening()
 
     st.button(label, key=key, type="primary", disabled=not allowed, on_click=open_study)

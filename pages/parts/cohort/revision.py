@@ -1,6 +1,7 @@
 """Other labels, groups, normalisation or test set for the open cohort."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
@@ -9,6 +10,7 @@ from core.files import ReadOptions
 from pages.parts import display
 from pages.parts.cohort import design
 from pages.parts.cohort.opening import may_replace, open_button
+from pages.parts.saving import open_revision
 from pages.parts.state import State
 
 
@@ -35,14 +37,8 @@ def show(state: State) -> None:
     allowed = not loses_cases or may_replace(state)
     with st.container(horizontal=True):
         if revised:
-            open_button(
-                state,
-                "Apply these choices",
-                lambda: revised,
-                state.example,
-                key="apply",
-                allowed=allowed,
-            )
+            opening = partial(open_revision, state, revised)
+            open_button(state, "Apply these choices", opening, key="apply", allowed=allowed)
         st.button("Undo them", key="undo-choices", on_click=setattr, args=(view, "draft", None))
     if revised:
         design.labelled_samples(draft, revised)

@@ -135,7 +135,7 @@ def _use(state: State, draft: design.Draft, cohort: Cohort) -> None:
         st.warning(f"No sample has a class yet. {remedy} a labels file.", icon=":material/label:")
     if study:
         allowed = may_replace(state)
-        open_button(state, "Use this cohort", lambda: study, None, key="use", allowed=allowed)
+        open_button(state, "Use this cohort", lambda: state.open(study), key="use", allowed=allowed)
         design.labelled_samples(draft, study)
     else:
         overview.notes(cohort.notes)
