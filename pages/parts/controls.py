@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.errors import InputError
 from core.files import Source
@@ -56,7 +57,9 @@ def uploader(
 
     def on_change() -> None:
         given = st.session_state[f"{key}-{turn}"] or []
-        files = given if isinstance(given, list) else [given]
+        # A click made before the browser has the new widget names the removed files once more.
+        listed = given if isinstance(given, list) else [given]
+        files = [file for file in listed if isinstance(file, UploadedFile)]
         st.session_state[f"{key}-turn"] = turn + 1
         context: Any = get_script_run_ctx()
         for file in files:
