@@ -145,7 +145,8 @@ def _show_comparison(study: Study) -> str | None:
     st.caption(
         "Balanced accuracy is the share of each class recognised, averaged over classes. The GA "
         "optimises the tuning figure, which flatters it; for the held-out one it was run afresh "
-        f"without the patients it was tested on. All are before SMOTE. {PAIRED_TESTS}"
+        f"without the patients it was tested on. The paper's average accuracy is the mean of "
+        f"sensitivity and specificity. All are before SMOTE. {PAIRED_TESTS}"
     )
     return genetic_verdict(results)
 

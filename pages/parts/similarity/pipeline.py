@@ -10,7 +10,7 @@ from pages.parts.state import current
 
 _PRESETS = {"default": "GeneCase's default", "papers": "The papers' pipeline"}
 _PRESET_MEANINGS = (
-    "Class axes and components, with a class-balanced vote.",
+    "Class axes (likeness to each class) and components, with a class-balanced vote.",
     "Components alone, GA weights, SMOTE and a plain vote.",
 )
 _KERNELS = {"linear": "Linear", "rbf": "Radial (RBF)", "poly": "Polynomial", "off": "Off"}
