@@ -43,7 +43,8 @@ def show(result: Validation | ExternalScores, key: str) -> None:
     figures_table(tables.accuracy_table(result), f"{key}-accuracy")
     st.caption(
         "The retrieval paper's average accuracy is the mean of sensitivity and specificity over "
-        "classes. With three classes or more it usually runs above balanced accuracy."
+        "classes. With three classes or more it usually runs above balanced accuracy. Calibration "
+        "error is the average gap between the confidence stated and how often it proved right."
     )
 
 
