@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+import pandas as pd
 
 from core.cohort import Cohort
 from core.intake import new_study
@@ -61,3 +62,11 @@ def odd_cohort(n=36, padding="", **fields):
     } | {"months": tuple(map(str, np.linspace(0.5, 90, n)))}
     names = {"samples": odd(n, f"id{seed}-"), "genes": odd(n_genes, "gene"), "clinical": clinical}
     return make_cohort(n, name=odd(3, "study")[2], **names | fields)
+
+
+def as_csv(cohort, *, labelled=True):
+    """A row for each sample: its ID, its class and record if `labelled`, and its values."""
+    record = {"class": cohort.labels, **cohort.clinical} if labelled else {}
+    samples = pd.Index(cohort.samples, name="sample")
+    parts = [pd.DataFrame(record, samples), pd.DataFrame(cohort.values, samples, cohort.genes)]
+    return pd.concat(parts, axis=1).to_csv().encode()

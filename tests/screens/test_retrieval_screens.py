@@ -1,27 +1,20 @@
 """Similarity, Weights and Validation, driven by widget key."""
 
-import html
 import re
-import threading
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from core.cohort import Cohort
 from core.files import Source
 from core.intake import new_study
-from core.retrieval import weights as weights_module
 from core.settings import PRESETS, Settings
 from core.validation.summary import validate
-from pages.parts.jobs import Board
-from pages.parts.sessions import COOKIE
-from pages.parts.state import State
 from pages.parts.validation.cohorts import SecondCohortView
+from tests.screens.dashboard import Dashboard, as_read
 
 QUICK = Settings(n_trees=20, population=10, generations=3, normalise="none")
-SIMILARITY_TABS = ("d and k", "Genes", "Embedding", "SMOTE")
 
 
 def cohort(sizes=(16, 10), n_genes=40, shift=1.0, seed=0):
@@ -38,106 +31,15 @@ def cohort(sizes=(16, 10), n_genes=40, shift=1.0, seed=0):
     )
 
 
-def script():
-    import streamlit as st
-
-    from pages.parts import screens
-    from pages.parts.sessions import browser_state
-    from pages.parts.state import State
-
-    if "opening" in st.session_state:
-        browser_state(State).open(st.session_state.pop("opening"))
-    pages = [screens.page(name) for name in screens.NAMES]
-    st.navigation(pages)
-    screens.load(st.session_state["screen"]).show()
-
-
-class Screen:
-    def __init__(self, name, study):
-        self.app = AppTest.from_function(script, default_timeout=120)
-        self.app.session_state["opening"] = study
-        self.go(name)
-
-    def go(self, name, wait=True):
-        self.app.session_state["screen"] = name
-        return self.run(wait)
-
-    def run(self, wait=True):
-        self.app.run()
-        while wait and self.app.get("progress"):
-            board = self.app.session_state[COOKIE].states[Board]
-            assert all(job.wait(120) for job in list(board._jobs.values()))
-            self.app.run()
-        assert not self.app.exception
-        return self
-
-    def set(self, kind, key, value):
-        getattr(self.app, kind)(key=key).set_value(value)
-        return self.run()
-
-    def click(self, key, wait=True):
-        self.app.button(key=key).click()
-        return self.run(wait)
-
-    def tab(self, label):
-        for view in self.state._views.values():
-            if hasattr(view, "tab"):
-                view.tab = label
-        return self.run()
-
-    @property
-    def state(self):
-        return self.app.session_state[COOKIE].states[State]
-
-    @property
-    def answer(self):
-        return as_read(self.app.subheader[0].value)
-
-    @property
-    def text(self):
-        parts = (*self.app.markdown, *self.app.caption, *self.app.info, *self.app.error)
-        return as_read(" ".join(part.value for part in parts))
-
-    @property
-    def columns(self):
-        """The columns of the tables of figures, by heading."""
-        found = {}
-        for element in self.app.get("html"):
-            headings = re.findall("<th>(.*?)</th>", element.proto.body)
-            cells = re.findall("<td>(.*?)</td>", element.proto.body)
-            found |= {name: cells[at :: len(headings)] for at, name in enumerate(headings) if cells}
-        return found
-
-
-def as_read(markdown):
-    return html.unescape(re.sub(r"\\(.)", r"\1", markdown).replace(":color[]", ""))
-
-
 @pytest.fixture(scope="module")
 def study():
     return new_study(cohort(), QUICK, cohort((5, 4), seed=1))
 
 
-@pytest.fixture
-def paused_ga(monkeypatch):
-    """Holds the GA before it breeds generation 3, until the event is set."""
-    release, breed, calls = threading.Event(), weights_module._breed, []
-
-    def held(*arguments):
-        calls.append(None)
-        if len(calls) == 3:
-            assert release.wait(120)
-        return breed(*arguments)
-
-    monkeypatch.setattr(weights_module, "_breed", held)
-    yield release
-    release.set()
-
-
 def test_d_and_k_are_automatic_until_moved_and_can_go_back(study):
-    screen, grid = Screen("similarity", study), study.grid()
+    screen, grid = Dashboard("similarity", study), study.grid()
     assert screen.app.slider(key="k").value == grid.chosen_k
-    screen.set("slider", "d", 2).set("slider", "k", 3)
+    screen.set("d", 2).set("k", 3)
     assert "d = 2 components. The k = 3 nearest" in screen.answer
     assert f"{grid.at(2, 3):.1%} at the current setting" in screen.text
     settings = screen.click("take-best").state.study.settings
@@ -146,39 +48,41 @@ def test_d_and_k_are_automatic_until_moved_and_can_go_back(study):
 
 
 def test_settings_beyond_the_data_are_held_and_said_to_be(study):
-    screen = Screen("similarity", study.using(d=500, k=500))
+    screen = Dashboard("similarity", study.using(d=500, k=500))
     assert "k was set to 500 and is held to 26" in screen.text
     assert f"d was set to 500 and is held to {study.grid().ds[-1]}" in screen.text
 
 
 def test_a_preset_keeps_the_normalisation_and_alpha(study):
-    screen = Screen("similarity", study.using(alpha=0.9, k=2))
+    screen = Dashboard("similarity", study.using(alpha=0.9, k=2))
     assert screen.app.radio(key="preset").value is None
-    screen.set("radio", "preset", "papers")
+    screen.set("preset", "papers")
     assert screen.state.study.settings == replace(PRESETS["papers"], alpha=0.9, normalise="none")
     assert "class axes" not in screen.answer
 
 
 def test_the_smote_rate_can_be_left_to_the_sweep(study):
-    screen = Screen("similarity", study).tab("SMOTE")
-    assert screen.set("selectbox", "smote", 200).state.study.retriever().smote == 200
-    assert screen.set("selectbox", "smote", -1).state.study.settings.smote is None
+    screen = Dashboard("similarity", study).tab("SMOTE")
+    assert screen.set("smote", 200).state.study.retriever().smote == 200
+    assert screen.set("smote", -1).state.study.settings.smote is None
 
 
 def test_a_run_ends_in_a_held_out_verdict_that_other_settings_never_show(study):
-    screen = Screen("weights", study.using(ga_seed=1)).click("start-ga")
+    screen = Dashboard("weights", study.using(ga_seed=1)).click("start-ga")
     assert "on held-out patients" in screen.answer
     assert screen.columns["Weighting"] == ["Uniform", "Eigenvalue", "Genetic (GA)"]
-    chosen = screen.set("radio", "weighting", "genetic").state.study
+    chosen = screen.set("weighting", "genetic").state.study
     assert np.array_equal(chosen.retriever().weights, chosen.evolution().weights)
-    screen.go("similarity").set("slider", "k", 2).go("weights")
+    screen.go("similarity").set("k", 2).go("weights")
     assert "Start the GA" in screen.answer
     assert "made with other settings" in screen.text
     assert not screen.columns
 
 
 def test_a_run_outlives_other_controls_and_screens(study, paused_ga):
-    screen = Screen("weights", study.using(ga_seed=2, generations=8)).click("start-ga", wait=False)
+    screen = Dashboard("weights", study.using(ga_seed=2, generations=8)).click(
+        "start-ga", wait=False
+    )
     screen.app.radio(key="weighting").set_value("eigenvalue")
     screen.run(wait=False).go("similarity").go("weights", wait=False)
     assert "searching" in screen.answer
@@ -188,7 +92,9 @@ def test_a_run_outlives_other_controls_and_screens(study, paused_ga):
 
 
 def test_a_stopped_run_is_kept_as_a_shorter_one(study, paused_ga):
-    screen = Screen("weights", study.using(ga_seed=3, generations=50)).click("start-ga", wait=False)
+    screen = Dashboard("weights", study.using(ga_seed=3, generations=50)).click(
+        "start-ga", wait=False
+    )
     screen.click("stop-ga", wait=False)
     paused_ga.set()
     stopped_at = int(re.match(r"Stopped at generation (\d)\.", screen.run().answer)[1])
@@ -200,7 +106,7 @@ def test_a_stopped_run_is_kept_as_a_shorter_one(study, paused_ga):
 
 
 def test_the_headline_does_not_wait_for_the_full_validation(study, paused_ga):
-    screen = Screen("similarity", study.using(ga_seed=4).fit()).go("validation", wait=False)
+    screen = Dashboard("similarity", study.using(ga_seed=4).fit()).go("validation", wait=False)
     early = screen.answer
     assert f"{study.calibration().balanced_accuracy:.0%}" in early
     assert not screen.columns
@@ -210,26 +116,26 @@ def test_the_headline_does_not_wait_for_the_full_validation(study, paused_ga):
 
 
 def test_the_tables_follow_the_repeats(study):
-    screen = Screen("validation", study).set("number_input", "repeats", 1)
+    screen = Dashboard("validation", study).set("repeats", 1)
     assert screen.columns["Answers"] == ["16", "10"]
     accuracy = validate(study, 1).retrieval.confusion.balanced_accuracy
     assert screen.app.metric[0].value == f"{accuracy:.0%}"
 
 
 def test_a_rarer_class_has_a_lower_positive_predictive_value(study):
-    screen = Screen("validation", study)
-    screen.set("segmented_control", "ScoresView-detail", "Predictive values")
+    screen = Dashboard("validation", study)
+    screen.set("ScoresView-detail", "Predictive values")
     heading = "Positive predictive value (%)"
     usual = np.array(screen.columns[heading], float)
-    screen.set("number_input", "ScoresView-prevalence", 1.0)
+    screen.set("ScoresView-prevalence", 1.0)
     rare = np.array(screen.columns[heading], float)
     assert (rare <= usual).all()
     assert (rare < usual).any()
 
 
 def test_a_p_value_is_shown_only_for_the_settings_it_tested(study):
-    screen = Screen("validation", study).tab("Permutation test")
-    screen.set("number_input", "ShufflesView-count", 2).click("start-permutations")
+    screen = Dashboard("validation", study).tab("Permutation test")
+    screen.set("ShufflesView-count", 2).click("start-permutations")
     assert "of 2 shuffles did as well" in screen.text
     screen.state.change(k=1)
     assert "did as well" not in screen.run().text
@@ -239,7 +145,7 @@ def test_a_second_cohort_is_scored_and_a_bad_file_explained(study):
     other = cohort((4, 3), seed=2)
     rows = zip(other.samples, other.labels, other.values.astype(str), strict=True)
     lines = [("id", "class", *other.genes), *((name, label, *row) for name, label, row in rows)]
-    screen = Screen("validation", study).tab("Second cohort")
+    screen = Dashboard("validation", study).tab("Second cohort")
     view = screen.state.view(SecondCohortView)
     view.take("matrices", (Source("second.csv", "\n".join(map(",".join, lines)).encode()),))
     assert screen.run().columns["Answers"] == ["4", "3"]
@@ -250,53 +156,18 @@ def test_a_second_cohort_is_scored_and_a_bad_file_explained(study):
 
 
 def test_the_test_set_and_the_methods_have_their_tabs(study):
-    screen = Screen("validation", study).tab("Test set")
+    screen = Dashboard("validation", study).tab("Test set")
     assert screen.columns["Answers"] == ["5", "4"]
     assert "26 samples" in screen.tab("Methods text").app.code[0].value
 
 
 def test_noise_is_reported_as_no_signal():
-    screen = Screen("validation", new_study(cohort(shift=0), QUICK))
+    screen = Dashboard("validation", new_study(cohort(shift=0), QUICK))
     assert screen.answer.startswith("No usable signal")
 
 
 @pytest.mark.parametrize("name", ["similarity", "weights", "validation"])
 def test_range_normalisation_is_explained_and_can_be_left(study, name):
-    screen = Screen(name, study.using(normalise="range"))
+    screen = Dashboard(name, study.using(normalise="range"))
     assert "rules only" in screen.answer
     assert "rules only" not in screen.click("leave-range").answer
-
-
-AWKWARD = {
-    "one sample a class": lambda: new_study(cohort((1, 1)), QUICK),
-    "two a class": lambda: new_study(cohort((2, 2)), QUICK),
-    "three a class": lambda: new_study(cohort((3, 3)), QUICK),
-    "a class of one": lambda: new_study(cohort((6, 6, 1)), QUICK),
-    "two genes": lambda: new_study(cohort(n_genes=2), QUICK),
-    "all tied": lambda: new_study(replace(cohort(), values=np.ones((26, 40), np.float32)), QUICK),
-    "no kernel": lambda: new_study(cohort(), replace(QUICK, kernel="off", d=3)),
-    "many classes": lambda: new_study(cohort((3,) * 14, shift=3), QUICK),
-}
-
-
-@pytest.mark.parametrize("kind", AWKWARD)
-def test_an_awkward_cohort_works_on_every_tab(kind):
-    screen = Screen("similarity", AWKWARD[kind]())
-
-    def assert_is_sound():
-        assert not screen.app.error
-        assert not re.search(r"\bnan\b", screen.answer + screen.text)
-
-    for label in SIMILARITY_TABS:
-        screen.tab(label)
-        assert_is_sound()
-    if screen.go("weights").app.number_input:
-        screen.click("start-ga")
-    assert_is_sound()
-    for label in [tab.label for tab in screen.go("validation").app.tabs]:
-        screen.tab(label)
-        assert_is_sound()
-        if label == "Cross-validation":
-            for detail in ("ROC and calibration", "Predictive values"):
-                screen.set("segmented_control", "ScoresView-detail", detail)
-                assert_is_sound()

@@ -1,67 +1,12 @@
 """The Studies screen, driven by widget key."""
 
-import html
-
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from core.casebase import needs_refit
 from core.files import store
-from pages.parts.jobs import Board
 from pages.parts.saving import has_unsaved_changes
-from pages.parts.sessions import COOKIE
-from pages.parts.state import State
-from pages.parts.studies.view import Studies
+from tests.screens.dashboard import Dashboard
 from tests.studies import made_up
-
-
-def script():
-    import streamlit as st
-
-    from pages.parts import screens
-    from pages.parts.state import current
-
-    if "opening" in st.session_state:
-        current().open(st.session_state.pop("opening"))
-    st.navigation([screens.page(name) for name in screens.NAMES])
-    screens.load("studies").show()
-
-
-class Screen:
-    def __init__(self, study):
-        self.app = AppTest.from_function(script, default_timeout=120)
-        self.app.session_state["opening"] = study
-        self.run()
-
-    @property
-    def state(self):
-        return self.app.session_state[COOKIE].states[State]
-
-    @property
-    def answer(self):
-        return html.unescape(self.app.subheader[0].value).replace("\\", "")
-
-    def run(self):
-        self.app.run()
-        for job in list(self.app.session_state[COOKIE].states[Board]._jobs.values()):
-            assert job.wait(120)
-            self.app.run()
-        assert not self.app.exception
-        return self
-
-    def click(self, *keys):
-        for key in keys:
-            self.app.button(key).click()
-            self.run()
-        return self
-
-    def tab(self, label):
-        self.state.view(Studies).tab = label
-        return self.run()
-
-    def change(self, edit):
-        self.state.study = edit(self.state.study)
-        return self.run()
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +16,7 @@ def study():
 
 @pytest.fixture
 def screen(study):
-    return Screen(made_up.retained(study, "N", 1))
+    return Dashboard("studies", made_up.retained(study, "N", 1))
 
 
 def saved_cases():
@@ -118,7 +63,7 @@ def test_renaming_and_deleting_follow_the_open_study(screen):
 
 def test_two_browsers_saving_one_study_both_end_with_every_case(screen, study):
     screen.click("save")
-    other = Screen(study).click("open-study")
+    other = Dashboard("studies", study).click("open-study")
     screen.change(lambda one: made_up.retained(one, "X", 2)).click("save")
     other.change(lambda one: made_up.retained(one, "Y", 3)).click("save")
     assert "Merged in 1 change" in other.app.success[0].value
