@@ -31,6 +31,29 @@ jobs => {
   return performance.now() - window.calmSince > 300;
 }
 """
+CLIPPED = """
+main => {
+  const found = main.scrollWidth > main.clientWidth + 1 ? ["the screen scrolls sideways"] : [];
+  const texts = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
+  const range = document.createRange();
+  while (texts.nextNode()) {
+    const node = texts.currentNode, parent = node.parentElement;
+    if (!node.data.trim() || parent.closest("canvas, [data-testid=stIconMaterial]")) continue;
+    if (!parent.checkVisibility({ opacityProperty: true, visibilityProperty: true })) continue;
+    range.selectNode(node);
+    const text = range.getBoundingClientRect();
+    for (let box = parent; box !== main; box = box.parentElement) {
+      const overflow = getComputedStyle(box).overflowX, edge = box.getBoundingClientRect();
+      if (overflow === "auto" || overflow === "scroll") break;
+      if (overflow === "visible") continue;
+      const isForScreenReaders = edge.width <= 1;
+      if (isForScreenReaders) break;
+      if (text.right > edge.right + 2 || text.left < edge.left - 2) found.push(node.data);
+    }
+  }
+  return [...new Set(found)];
+}
+"""
 
 
 class Tab:
@@ -72,6 +95,27 @@ class Tab:
         """Follow the navigation link with this title."""
         self.page.get_by_test_id("stTopNavLink").filter(has_text=screen, visible=True).click()
         return self.settle(jobs=jobs)
+
+    def open_tab(self, name, *, jobs=True):
+        self.page.get_by_role("tab", name=name, exact=True).click()
+        return self.settle(jobs=jobs)
+
+    def each_tab(self):
+        """Open each of the screen's tabs in turn, and yield its name."""
+        names = self.page.get_by_role("tab").all_inner_texts()
+        if not names:
+            yield ""
+        opened = self.page.get_by_role("tab", selected=True)
+        for name in names:
+            if opened.inner_text() != name:
+                self.open_tab(name)
+            yield name
+
+    def enter(self, key, value):
+        field = self.widget(key).locator("input")
+        field.fill(str(value))
+        field.press("Enter")
+        return self.settle()
 
     def widget(self, key):
         """The element or container that was given this key."""
@@ -119,6 +163,11 @@ class Tab:
         """The text of each red message."""
         messages = self.page.get_by_test_id("stAlertContentError")
         return messages.get_by_test_id("stMarkdownContainer").all_inner_texts()
+
+    @property
+    def clipped(self):
+        """Text that is cut short, and whatever makes the screen scroll sideways."""
+        return self.page.get_by_test_id("stMain").evaluate(CLIPPED)
 
     def assert_no_crash(self):
         """A plain message about bad input is allowed."""
