@@ -13,8 +13,9 @@ def main() -> None:
     st.set_page_config(f"{screen.title} · GeneCase", str(FOLDER / "icon.svg"), layout="wide")
     st.logo(str(FOLDER / "logo.svg"), size="large")
     st.html(FOLDER / "style.css")
-    st.container(key="research-use").markdown(
-        "**For research use only.** GeneCase is not a medical device and makes no diagnosis."
+    st.html(
+        '<div class="research-use"><b>For research use only.</b> '
+        "GeneCase is not a medical device and makes no diagnosis.</div>"
     )
     screen.run()
 

@@ -136,15 +136,23 @@ def coordinate_names(study: Study) -> list[str]:
     return [f"Like {cohort.classes[code]}" for code in axes] + components
 
 
-def flattened(coordinates: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
-    """The plane that best keeps the weighted distances, and the share of variance it holds."""
-    scaled = coordinates[:, : len(weights)] * np.sqrt(weights)
-    vectors, sizes, directions = np.linalg.svd(scaled - scaled.mean(axis=0), full_matrices=False)
+def plane(coordinates: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
+    """The matrix onto the plane that best keeps weighted distances, and its share of variance."""
+    scale = np.sqrt(weights)
+    scaled = coordinates[:, : len(weights)] * scale
+    _, sizes, directions = np.linalg.svd(scaled - scaled.mean(axis=0), full_matrices=False)
+    leading = directions[:2]
     # A fixed sign keeps the map from flipping as d moves.
-    signs = np.sign(directions[np.arange(len(sizes)), np.abs(directions).argmax(axis=1)])
-    points = np.pad((vectors * sizes * signs)[:, :2], ((0, 0), (0, max(0, 2 - len(sizes)))))
+    signs = np.sign(leading[np.arange(len(leading)), np.abs(leading).argmax(axis=1)])
+    matrix = np.pad(leading.T * signs * scale[:, None], ((0, 0), (0, 2 - len(leading))))
     total = float(np.sum(sizes**2))
-    return points, float(np.sum(sizes[:2] ** 2)) / total if total else 1.0
+    return matrix, float(np.sum(sizes[:2] ** 2)) / total if total else 1.0
+
+
+def flattened(coordinates: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
+    """The samples on their own plane, and the share of variance it holds."""
+    matrix, share = plane(coordinates, weights)
+    return (coordinates - coordinates.mean(axis=0))[:, : len(weights)] @ matrix, share
 
 
 def sweep_sentence(sweep: Sweep) -> str:

@@ -70,7 +70,7 @@ def _show_genetic(study: Study, view: WeightsView, weights: dict[str, np.ndarray
     above = st.container()
     with st.container():
         live = partial(_draw_live, study, view)
-        evolution = jobs.watch(job, label="Evolving", live=live) if job else None
+        evolution = jobs.watch(job, label="Evolving", live=live, has_cancel=False) if job else None
         running = job if job and evolution is None and job.status != "failed" else None
         with above:
             _show_controls(running)

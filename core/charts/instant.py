@@ -7,10 +7,12 @@ import base64
 import io
 from collections.abc import Sequence
 from html import escape
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageColor
 
+from core.charts.lines import line_chart
 from core.charts.style import DIVERGING, class_colour, shown_rows
 from core.charts.ticks import round_ticks
 from core.cohort import Cohort
@@ -23,7 +25,6 @@ HEAT_MAP_GENES = 30
 MOST_COLUMNS = 200
 _FULL_COLOUR = 2.5  # standard deviations from the gene's mean
 _LETTERS_ACROSS = 70
-_TOP, _BASE = 22, 132
 
 
 def alpha_curve(counts: np.ndarray, alpha: float, chance: ChanceRules | None) -> str:
@@ -31,37 +32,23 @@ def alpha_curve(counts: np.ndarray, alpha: float, chance: ChanceRules | None) ->
 
     The height is log(1 + genes), so that 0, 1 and 1,000 all show.
     """
-    curves = {"shuffled": chance.counts.mean(axis=0)} if chance else {}
-    curves["true"] = counts
-    most = max(10, *(int(curve.max()) for curve in curves.values()))
-    across = [f"{share:.2%}" for share in np.linspace(1, 0, len(ALPHAS))]
+    shuffled = chance.counts.mean(axis=0) if chance else np.zeros(1)
+    most = max(10, int(counts.max()), int(shuffled.max()))
 
-    def down(genes: float) -> str:
-        return f"{_BASE - (_BASE - _TOP) * np.log1p(genes) / np.log1p(most):.1f}"
+    def up(genes: Any) -> Any:
+        return np.log1p(genes) / np.log1p(most)
 
-    parts = []
-    for tick in (0, *(10**power for power in range(len(str(most))))):
-        parts.append(f'<line x2="100%" y1="{down(tick)}" y2="{down(tick)}"/>')
-        parts.append(f'<text x="-8" y="{down(tick)}" dy="4" text-anchor="end">{tick:,}</text>')
-    for step in range(0, len(ALPHAS), 5):
-        parts.append(f'<text x="{across[step]}" y="{_BASE + 20}">{ALPHAS[step]:.2f}</text>')
-    for name, curve in curves.items():
-        points = " ".join(f"{len(curve) - 1 - step},{down(n)}" for step, n in enumerate(curve))
-        parts.append(
-            f'<svg viewBox="0 0 {len(curve) - 1} {_BASE}" height="{_BASE}" '
-            f'preserveAspectRatio="none"><polyline class="{name}" points="{points}"/></svg>'
-        )
-    step = int(np.abs(ALPHAS - alpha).argmin())
-    x, y, here = across[step], down(counts[step]), f"{counts[step]:,}"
-    parts.append(f'<circle cx="{x}" cy="{y}" r="6"/><text class="here" x="{x}" y="{y}" dy="-11">')
-    legend = '<i class="true"></i> genes selected at each α'
-    if chance:
-        legend += ' <i class="shuffled"></i> with the labels shuffled, by chance alone'
-    return (
-        f'<div class="alpha-curve"><svg role="img" width="100%" height="{_BASE + 26}" '
-        f'aria-label="Genes selected against α: {here} at {alpha:.2f}">'
-        f"{''.join(parts)}{here}</text></svg><div>{legend}</div></div>"
+    last, step = len(ALPHAS) - 1, int(np.abs(ALPHAS - alpha).argmin())
+    chart = line_chart(
+        ("genes selected at each α", up(counts[::-1])),
+        ("with the labels shuffled, by chance alone", up(shuffled[::-1])) if chance else None,
+        across={1 - tick / last: f"{ALPHAS[tick]:.2f}" for tick in range(0, last + 1, 5)},
+        up={up(n): f"{n:,}" for n in (0, *(10**power for power in range(len(str(most)))))},
+        height=132,
+        description=f"Genes selected against α: {counts[step]:,} at {alpha:.2f}",
+        marked=(last - step, f"{counts[step]:,}"),
     )
+    return f'<div class="alpha-curve">{chart}</div>'
 
 
 def heat_map(study: Study, picks: Sequence[Pick], since: float = 0) -> str:

@@ -1,6 +1,7 @@
 """Figures of one patient among the previous ones."""
 
 from collections.abc import Sequence
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,15 @@ from core.charts.style import (
     NEUTRAL,
     Figure,
     axis,
-    class_marker,
+    class_colour,
     figure,
     plain,
     shown_rows,
 )
+from core.charts.ticks import round_ticks
 from core.evidence import telling_genes
 from core.explanation import Explanation, explain, standard_scores
+from core.similarity import plane
 from core.study import Study
 
 THIS_PATIENT = "This patient"
@@ -80,43 +83,40 @@ def neighbour_title(neighbour: Neighbour) -> str:
 
 def likeness_chart(
     study: Study, assessment: Assessment, neighbour: Neighbour, explanation: Explanation
-) -> Figure:
-    """Both patients' standard scores: the genes that join them, above those that part them."""
+) -> str:
+    """Both patients' standard scores: the genes that join them, above those that part them.
+
+    It is markup, styled by `.likeness`, so that the next neighbour is painted at once.
+    """
     together, apart = telling_genes(assessment, explanation, _GENES_EACH_WAY)
     shown = np.concatenate([together, apart])
-    rows = [*range(1, len(together) + 1), *range(len(together) + 3, len(shown) + 3)]
-    shares = explanation.contributions[apart] / max(explanation.contributions.sum(), 1e-300)
-    names = [plain(study.cohort.gene_title(gene)) for gene in explanation.genes[shown]]
-    own, other = (one[shown].round(2).tolist() for one in (explanation.patient, explanation.case))
-    links = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": [x for pair in zip(own, other, strict=True) for x in (*pair, None)],
-        "y": [y for row in rows for y in (row, row, None)],
-        "line": {"color": NEUTRAL, "width": 2},
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
-    hover = {"text": names, "hovertemplate": "%{text}: %{x:+.2f}<extra></extra>"}
-    marker = class_marker(int(study.records.class_codes[neighbour.case]), size=10)
-    headings = {0: "<b>Bring them together</b>", len(together) + 2: "<b>Set them apart</b>"}
-    ends = [*[""] * len(together), *(f" · {share:.0%}" for share in shares)]
-    return figure(
-        [
-            links,
-            _points(plain(neighbour.sample), other, rows) | hover | {"marker": marker},
-            _points(THIS_PATIENT, own, rows) | hover | {"marker": _STAR | {"size": 14}},
-        ],
-        height=110 + 21 * (len(shown) + 3),
-        xaxis=axis("Standard deviations from the mean", fixedrange=True),
-        yaxis=axis(
-            tickvals=[*headings, *rows],
-            ticktext=[*headings.values(), *map("".join, zip(names, ends, strict=True))],
-            range=[len(shown) + 2.7, -0.7],
-            showgrid=False,
-            zeroline=False,
-            fixedrange=True,
-        ),
+    scores = np.concatenate([[-1, 1], explanation.patient[shown], explanation.case[shown]])
+    low, high = float(np.nanmin(scores)), float(np.nanmax(scores))
+    shares = explanation.contributions / max(explanation.contributions.sum(), 1e-300)
+
+    def across(score: float) -> str:
+        return f"{(score - low) / (high - low):.1%}"
+
+    def row(gene: int, remark: str = "") -> str:
+        own, other = explanation.patient[gene], explanation.case[gene]
+        title = escape(f"{THIS_PATIENT} {own:+.2f}, {neighbour.sample} {other:+.2f}")
+        link = f"left:{across(min(own, other))};width:{across(low + abs(own - other))}"
+        return (
+            f"<span>{escape(study.cohort.gene_title(explanation.genes[gene]))}{remark}</span>"
+            f'<div class="pair" role="img" title="{title}"><u style="{link}"></u>'
+            f'<i class="other" style="left:{across(other)}"></i>'
+            f'<i class="own" style="left:{across(own)}">★</i></div>'
+        )
+
+    ticks = (f'<i style="left:{across(tick)}">{tick:g}</i>' for tick in round_ticks(low, high))
+    colour = class_colour(int(study.records.class_codes[neighbour.case]))
+    return (
+        f'<div class="likeness" style="--class:{colour};--zero:{across(0)}">'
+        f'<p><i class="own">★</i> {THIS_PATIENT} &emsp; <i class="other"></i> '
+        f'<span class="compared">{escape(neighbour.sample)}</span></p>'
+        f"<b>Bring them together</b>{''.join(map(row, together))}"
+        f"<b>Set them apart</b>{''.join(row(gene, f' · {shares[gene]:.0%}') for gene in apart)}"
+        f"<div>{''.join(ticks)}</div><p>Standard deviations from the mean</p></div>"
     )
 
 
@@ -173,13 +173,6 @@ def _plane(study: Study) -> np.ndarray:
     weights, layout = study.retriever().weights, study.space().layout
 
     def compute() -> np.ndarray:
-        scale = np.sqrt(weights * len(weights))
-        rows = shown_rows(layout.labels, _CASES_FOR_PLANE)
-        some = layout.coordinates[rows, : len(weights)] * scale
-        leading = np.linalg.svd(some - some.mean(axis=0), full_matrices=False)[2][:2]
-        leading *= np.sign(leading[np.arange(len(leading)), np.abs(leading).argmax(axis=1)])[
-            :, None
-        ]
-        return np.pad(leading.T * scale[:, None], [(0, 0), (0, 2 - len(leading))])
+        return plane(layout.coordinates[shown_rows(layout.labels, _CASES_FOR_PLANE)], weights)[0]
 
     return study.memo.get("patient_plane", (study.key("space"), weights.tobytes()), compute, keep=2)

@@ -9,7 +9,7 @@ from core.charts.style import ACCENT, NEUTRAL, TEAL, Figure, axis, figure
 from core.retrieval.grid import Grid
 from core.retrieval.oversampling import Sweep
 
-_NUMBERED_UP_TO = 40  # columns
+_CROWDED_FROM, _NUMBERED_UP_TO = 25, 40  # columns
 _NARROWEST_RANGE = 0.1  # so that a patient or two do not span the whole scale
 SHADES = 10  # the stylesheet's classes s0 to s9
 
@@ -28,22 +28,23 @@ def accuracy_map(grid: Grid) -> str:
     def cell(row: int, column: int) -> str:
         d, k, accuracy = grid.ds[row], grid.ks[column], grid.accuracy[row, column]
         is_best = (d, k) == (grid.best_d, grid.best_k)
-        text = "★" if is_best else f"<span>{100 * accuracy:.0f}</span>" * is_roomy
+        text = "★" if is_best else f"{100 * accuracy:.0f}" * is_roomy
         title = f"d = {d}, k = {k}: {accuracy:.1%}"
-        return f'<td class="s{shades[row, column]}" title="{title}">{text}</td>'
+        return f'<td class="s{shades[row, column]}{" best" * is_best}" title="{title}">{text}</td>'
 
     rows = "".join(
         f"<tr><th>{k}</th>{''.join(cell(row, column) for row in range(len(grid.ds)))}</tr>"
         for column, k in enumerate(grid.ks)
     )
     ticks = "".join(f"<th>{d if is_roomy or d == 1 or d % 5 == 0 else ''}</th>" for d in grid.ds)
+    crowded = ' class="crowded"' * (len(grid.ds) >= _CROWDED_FROM)
     scale = "".join(f'<i class="s{shade}"></i>' for shade in range(SHADES))
     return (
         '<figure class="accuracy-map"><figcaption>'
         f"<span>{low:.0%} {scale} {high:.0%}</span><span>★ best</span>"
         '<span><i class="current"></i> current</span></figcaption>'
         f'<b class="k">k, neighbours</b><table style="max-width:{2 + 4 * len(grid.ds)}rem">'
-        f"<tbody>{rows}</tbody><tfoot><tr><th></th>{ticks}</tr></tfoot></table>"
+        f"<tbody{crowded}>{rows}</tbody><tfoot><tr><th></th>{ticks}</tr></tfoot></table>"
         f'<b class="d">{"d, components" * (len(grid.ds) > 1)}</b></figure>'
     )
 

@@ -9,46 +9,29 @@ from html import escape
 
 import numpy as np
 
+from core.charts.lines import line_chart
 from core.charts.ticks import round_ticks
 from core.retrieval.weights import Evolution
 from core.validation.tables import WEIGHTING_NAMES
 
 MOST_COORDINATES = 26
 _MOST_POINTS = 250
-_TOP, _BASE = 10, 290
 
 
 def fitness_chart(evolution: Evolution) -> str:
     """SVG of any width. It holds none of the user's text."""
     last = max(1, len(evolution.best_fitness) - 1)
     top = 1.1 * max(0.01, float(evolution.mean_fitness.max()))
-    shown = np.unique(np.linspace(0, len(evolution.best_fitness) - 1, _MOST_POINTS).astype(int))
-
-    def down(error: float) -> str:
-        return f"{_BASE - (_BASE - _TOP) * error / top:.1f}"
-
-    parts = [
-        f'<line x2="100%" y1="{down(tick)}" y2="{down(tick)}"/>'
-        f'<text x="-8" y="{down(tick)}" dy="4" text-anchor="end">{100 * tick:.3g}%</text>'
-        for tick in round_ticks(0, top)
-    ]
-    parts += [
-        f'<text x="{tick / last:.2%}" y="{_BASE + 20}" text-anchor="middle">{tick:,.0f}</text>'
-        for tick in round_ticks(0, last)
-        if tick == int(tick)
-    ]
-    for name, errors in (("mean", evolution.mean_fitness), ("best", evolution.best_fitness)):
-        points = " ".join(f"{generation},{down(errors[generation])}" for generation in shown)
-        parts.append(
-            f'<svg viewBox="0 0 {last} {_BASE}" height="{_BASE}" preserveAspectRatio="none">'
-            f'<polyline class="{name}" points="{points}"/></svg>'
-        )
-    return (
-        '<div class="fitness"><div><b>Fitness (tuning error)</b>'
-        '<i class="best"></i> best <i class="mean"></i> mean</div>'
-        f'<svg role="img" aria-label="Best and mean fitness by generation" width="100%" '
-        f'height="{_BASE + 26}">{"".join(parts)}</svg><div class="axis">Generation</div></div>'
+    shown = np.linspace(0, len(evolution.best_fitness) - 1, min(last + 1, _MOST_POINTS)).round()
+    chart = line_chart(
+        ("best", evolution.best_fitness[shown.astype(int)] / top),
+        ("mean", evolution.mean_fitness[shown.astype(int)] / top),
+        across={tick / last: f"{tick:,.0f}" for tick in round_ticks(0, last) if tick == int(tick)},
+        up={tick / top: f"{100 * tick:.3g}%" for tick in round_ticks(0, top)},
+        height=290,
+        description="Best and mean fitness by generation",
     )
+    return f'<div class="fitness"><b>Fitness (tuning error), by generation</b>{chart}</div>'
 
 
 def history_chart(evolution: Evolution, names: Sequence[str]) -> str:

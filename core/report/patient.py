@@ -12,13 +12,13 @@ from core.assessment import Assessment, Neighbour
 from core.charts.patient import patient_map
 from core.charts.patient_survival import survival_chart
 from core.charts.rules import strip_plot
+from core.charts.sketch import svg
 from core.clinical_columns import clinical_columns
 from core.explanation import explain
 from core.files import safe_file_name
 from core.filters import Filter, comparable_patients
 from core.headline import headline, rules_verdict, share_text
 from core.outcomes import Groups, Outcome, caution, outcome_columns, summarise
-from core.report.figures import svg
 from core.report.page import render
 from core.rules.rule import format_value
 from core.study import Study

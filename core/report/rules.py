@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from core.catalogue import alpha_step, brief_rule
 from core.charts.rules import strip_plot
+from core.charts.sketch import svg
 from core.folds import independent_counts
 from core.headline import share_text
-from core.report.figures import svg
 from core.report.page import render
 from core.rules.book import Pick
 from core.rules.rule import GeneRule, format_value
@@ -41,11 +42,8 @@ def _line(study: Study, rule: GeneRule) -> dict[str, Any]:
     test, classes = study.test_set, study.cohort.classes
     return {
         "gene": study.cohort.gene_title(rule.gene),
-        "alpha": f"{np.floor(100 * rule.alpha + 1e-9) / 100:g}",
-        "rule": "; ".join(
-            f"{rule.condition(interval)}: {rule.conclusion(interval, classes)}"
-            for interval in range(len(rule.sizes))
-        ),
+        "alpha": f"{alpha_step(rule.alpha):g}",
+        "rule": brief_rule(rule, classes),
         "training": f"{rule.support.sum():,} of {rule.sizes.sum():,}",
         "test": f"{study.test_correct(rule):,} of {len(test.rows):,}" if test else "",
     }

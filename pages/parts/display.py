@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from core.charts.sketch import svg
 from core.charts.style import Figure
 from core.files import csv_bytes, safe_file_name
 from pages.parts import screens
@@ -43,8 +44,6 @@ def sketch(
     if zoom or any(len(name) > _LONGEST_SKETCHED_NAME for name in names):
         chart(figure, key=key)
         return
-    from core.report.figures import svg
-
     # st.html drops SVG, and in Markdown a line end or a colon could start something else.
     drawing = str(svg(figure, description, *size)).translate(_INERT)
     st.markdown(f'<div class="sketch">{drawing}</div>', unsafe_allow_html=True)

@@ -134,13 +134,15 @@ def run(slot: str, key: object, work: Callable[[Progress], T], *, label: str) ->
     return result
 
 
-def watch(job: Job[T], *, label: str, live: Callable[[], object] | None = None) -> T | None:
+def watch(
+    job: Job[T], *, label: str, live: Callable[[], object] | None = None, has_cancel: bool = True
+) -> T | None:
     """The job's result. Until there is one, draw its progress or its end and return None.
 
     `live` is drawn under the bar at each poll. The whole screen reruns when the job ends.
     """
     if not job.is_quick():
-        _draw_progress(job, label, live)
+        _draw_progress(job, label, live, has_cancel)
         return None
     if job.status == "failed":
         failures.show_message(job.message)
@@ -149,7 +151,9 @@ def watch(job: Job[T], *, label: str, live: Callable[[], object] | None = None) 
     return job.result
 
 
-def _draw_progress(job: Job[Any], label: str, live: Callable[[], object] | None) -> None:
+def _draw_progress(
+    job: Job[Any], label: str, live: Callable[[], object] | None, has_cancel: bool
+) -> None:
     polling = False
 
     @st.fragment(run_every=POLL_SECONDS)
@@ -160,9 +164,9 @@ def _draw_progress(job: Job[Any], label: str, live: Callable[[], object] | None)
         activity = "stopping" if job.stopping else job.activity
         with st.container(key=f"job-{job.slot}", horizontal=True, vertical_alignment="bottom"):
             st.progress(job.share, md(f"{label}: {activity}" if activity else label))
-            st.button(
-                "Cancel", key=f"cancel-{job.slot}", on_click=job.cancel, disabled=job.stopping
-            )
+            if has_cancel:
+                key = f"cancel-{job.slot}"
+                st.button("Cancel", key=key, on_click=job.cancel, disabled=job.stopping)
         if live:
             live()
 

@@ -27,7 +27,7 @@ def test_a_click_in_the_table_or_on_the_map_chooses_whom_to_compare(new_tab, ser
     assert "by a model fitted without this patient" in tab.text
     _, table = tab.download("patient-neighbours-download")
     listed = [line.split(",")[1] for line in table.decode().splitlines()[1:]]
-    compared = tab.widget("patient-likeness").locator(".legendtext").first
+    compared = tab.page.locator(".likeness .compared")
     expect(compared).to_have_text(listed[0])
     grid = tab.widget("patient-neighbours").bounding_box()
     tab.page.mouse.click(grid["x"] + 300, grid["y"] + 36 + 2.5 * 32, delay=50)

@@ -32,7 +32,7 @@ def test_the_ga_draws_live_outlasts_a_change_of_screen_and_stops(new_tab, server
     enter(tab, "population", 1000)
     enter(tab, "generations", 1000)
     tab.click("Start the GA", jobs=False)
-    line = tab.page.locator(".fitness polyline.mean")
+    line = tab.page.locator(".fitness polyline.dashed")
     expect(line).not_to_have_attribute("points", line.get_attribute("points"))
     tab.go("Similarity").go("Weights", jobs=False)
     assert "The GA is searching" in tab.text

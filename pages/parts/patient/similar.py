@@ -90,7 +90,7 @@ def _likeness(subject: Subject, neighbours: tuple[Neighbour, ...], chosen: Neigh
         **mirror("patient-neighbour", chosen.sample, lambda one: setattr(view, "neighbour", one)),
     )
     explanation = explain(study, patient, chosen.case)
-    display.chart(likeness_chart(study, patient, chosen, explanation), key="patient-likeness")
+    st.html(likeness_chart(study, patient, chosen, explanation))
     st.caption(
         "Genes bring the two together when they matter to the model and are unusual, the same "
         "way, in both. Each percentage is a gene's part of the squared distance between them."

@@ -30,17 +30,14 @@ def show(study: Study, view: RulesView, listing: Listing) -> None:
     about = [description] * (description != cohort.gene_name(pick.gene))
     about.append(words.why_not_selected(rule, listing.alpha))
     st.caption(md(" · ".join(filter(None, about))))
-    plot, facts = st.container(), st.container(key="rule-facts")
-    stability = _stability(study, rule)
-    with plot:
-        _plot(study, stability.rule if stability else rule, zoom=view.zoom)
-    facts.markdown(_facts(study, listing, rule, stability))
+    _evidence(study, listing, rule, zoom=view.zoom)
 
 
 def project(study: Study, view: RulesView, listing: Listing) -> None:
     """The rule alone and large, with keys to step through the list."""
     choices, rule = listing.choices, study.rule(listing.chosen)
     place = choices.index(listing.chosen)
+    st.html('<style>[data-testid="stHeader"] { display: none; }</style>')
     with st.container(key="projector"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(
@@ -66,14 +63,24 @@ def project(study: Study, view: RulesView, listing: Listing) -> None:
         _sentences(study, rule, "projected-words")
         if caveat := words.why_not_selected(rule, listing.alpha):
             st.markdown(f"**{caveat}.**")
-        plot, facts = st.container(), st.container()
-        stability = _stability(study, rule)
-        with plot:
-            _plot(study, stability.rule if stability else rule, zoom=False, width=680)
-        facts.markdown(_facts(study, listing, rule, stability))
+        _evidence(study, listing, rule, zoom=False, width=680)
 
 
-def _plot(study: Study, rule: GeneRule, *, zoom: bool, width: int = 460) -> None:
+def _evidence(
+    study: Study, listing: Listing, rule: GeneRule, *, zoom: bool, width: int = 460
+) -> None:
+    """The resampling's progress, if it is slow, comes last, so that nothing above it moves."""
+    key = (study.key("voters"), rule.gene, rule.target)
+    job = ("stability", key, lambda _: study.stability(rule))
+    started = jobs.start(*job) if rule.cuts else None
+    stability = started.result if started and started.is_quick() else None
+    _plot(study, stability.rule if stability else rule, zoom=zoom, width=width)
+    st.markdown(_facts(study, listing, rule, stability))
+    if started and not stability and jobs.run(*job, label="Resampling the cut"):
+        st.rerun()
+
+
+def _plot(study: Study, rule: GeneRule, *, zoom: bool, width: int) -> None:
     if not rule.counts.any():
         st.caption("No training sample has a value for this gene.")
         return
@@ -85,13 +92,6 @@ def _plot(study: Study, rule: GeneRule, *, zoom: bool, width: int = 460) -> None
 def _sentences(study: Study, rule: GeneRule, key: str) -> None:
     first, *others = map(md, words.rule_in_words(study, rule))
     st.container(key=key).markdown("  \n".join([f"**{first}**", *others]))
-
-
-def _stability(study: Study, rule: GeneRule) -> Stability | None:
-    if not rule.cuts:
-        return None
-    key = (study.key("voters"), rule.gene, rule.target)
-    return jobs.run("stability", key, lambda _: study.stability(rule), label="Resampling the cut")
 
 
 def _facts(study: Study, listing: Listing, rule: GeneRule, stability: Stability | None) -> str:
