@@ -12,6 +12,7 @@ from typing import Any, NoReturn, get_args
 
 from core.commands.terminal import printable, progress_line, strict_json
 from core.errors import InputError
+from core.memory import return_memory_promptly
 from core.version import VERSION
 
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
@@ -43,6 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    return_memory_promptly()
     if arguments.command is None:
         from pages.parts.launch import serve
 

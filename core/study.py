@@ -155,10 +155,12 @@ class Study:
     # Retrieval
 
     def space(self, progress: Progress = silent) -> Space:
-        return self.stage(
-            "space",
-            lambda: fit_space(self.training_set(), self.prepared(), self.settings, progress),
-        )
+        def compute() -> Space:
+            preparation, normalised = self.prepared()
+            prepared = preparation, normalised.copy()
+            return fit_space(self.training_set(), prepared, self.settings, progress)
+
+        return self.stage("space", compute)
 
     def tuner(self, progress: Progress = silent) -> Tuner:
         return Tuner(

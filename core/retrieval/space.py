@@ -45,7 +45,8 @@ class Space:
 
     def place(self, normalised: np.ndarray) -> np.ndarray:
         """The coordinates of normalised samples."""
-        return _place(self.preparation, self.embedding, normalised)
+        profiles = self.preparation.for_retrieval(normalised, self.embedding.genes)
+        return self.embedding.transform(profiles)
 
 
 def fit_space(
@@ -54,6 +55,7 @@ def fit_space(
     settings: Settings,
     progress: Progress = silent,
 ) -> Space:
+    """The normalised values in `prepared` are spent: they become their logs, to save a copy."""
     preparation, normalised = prepared
     if preparation.method == "range":
         raise InputError(
@@ -61,23 +63,23 @@ def fit_space(
             "It serves rules with a test set only: choose quantile or none."
         )
     learning = stratified_subsample(training.labels, LEARNING_LIMIT, settings.seed)
-    logs = preparation.log_in_place(normalised[learning])
+    logs = preparation.log_in_place(normalised)
     embedding, splits, survival = fit_with_splits(
-        logs, training.labels[learning], training.groups[learning], settings, progress
+        logs if len(learning) == len(logs) else logs[learning],
+        training.labels[learning],
+        training.groups[learning],
+        settings,
+        progress,
     )
-    coordinates = _place(preparation, embedding, normalised)
+    coordinates = np.vstack(
+        [
+            embedding.transform(logs[some, embedding.genes])
+            for some in blocks(len(logs), _ROWS_AT_ONCE)
+        ]
+    )
     if splits:
         coordinates = coordinates[:, : splits[0].cases.shape[1]]
     layout = Layout(
         coordinates, training.labels, splits, embedding.n_axes, settings.kernel, survival
     )
     return Space(preparation, embedding, layout)
-
-
-def _place(preparation: Preparation, embedding: Embedding, normalised: np.ndarray) -> np.ndarray:
-    return np.vstack(
-        [
-            embedding.transform(preparation.for_retrieval(normalised[some], embedding.genes))
-            for some in blocks(len(normalised), _ROWS_AT_ONCE)
-        ]
-    )

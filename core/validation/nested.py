@@ -64,12 +64,12 @@ def fit_fold(
 ) -> Fold:
     inside = training.take(train)
     preparation, normalised = prepared = inside.prepare(settings)
-    space = fit_space(inside, prepared, settings, check)
     book = compile_book(normalised, inside.labels, preparation)
     voters = elect_voters(book, normalised, inside.labels)
     unseen = preparation.normalise(training.values, training.rows[test])
     genes = landscape_genes(preparation)
     resemblance = Resemblance(preparation.for_retrieval(normalised, genes), inside.groups)
+    space = fit_space(inside, prepared, settings, check)
     return Fold(
         train,
         test,

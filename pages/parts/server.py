@@ -16,6 +16,7 @@ from streamlit import config
 from streamlit.runtime import memory_media_file_storage
 
 from assets import FOLDER
+from core.memory import return_memory_promptly
 from pages.parts import failures, screens, sessions
 
 LOOPBACK = "127.0.0.1"
@@ -25,6 +26,7 @@ _DOWNLOAD_KEY = secrets.token_bytes(32)
 
 def configure() -> None:
     """Make Streamlit fit for patients' data, whichever way it was started."""
+    return_memory_promptly()
     config.on_config_parsed(_apply_settings)  # now, if Streamlit has read its own settings
     config.on_config_parsed(_apply_settings, force_connect=True)  # and whenever it reads them
     # `streamlit run` has bound its socket by now, so a wrong address can only be refused.

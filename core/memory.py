@@ -1,0 +1,23 @@
+"""Keeping a process's memory close to what its data needs."""
+
+import ctypes
+import os
+import platform
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # glibc's names for mallopt's settings
+_MB = 2**20
+
+
+def return_memory_promptly() -> None:
+    """For a process of our own, before it reads a file or starts a thread.
+
+    Left alone, glibc and Arrow each keep what every thread has freed, which adds a third.
+    """
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if platform.libc_ver()[0] == "glibc":
+        for setting, value in (
+            (_ARENA_MAX, 2),
+            (_MMAP_THRESHOLD, 8 * _MB),
+            (_TRIM_THRESHOLD, 32 * _MB),
+        ):
+            ctypes.CDLL(None).mallopt(setting, value)
