@@ -8,6 +8,7 @@ from benchmarks.speed.timing import THREADS
 from benchmarks.tables import publish
 
 PARTS = {
+    "reading": "reading:reading_rows",
     "discretisation": "kernels:discretisation_rows",
     "forest": "kernels:forest_rows",
     "ga": "kernels:genetic_rows",

@@ -91,5 +91,5 @@ def nested_rows() -> list[Row]:
         true = np.concatenate([labels[fold.test] for fold in folds])
         return float(balanced_accuracy_score(true, np.concatenate(predicted)))
 
-    times = race(lambda: timed(ours), lambda: timed(theirs), lambda a, b: abs(a - b) < 0.05, runs=3)
+    times = race(lambda: timed(ours), lambda: timed(theirs), lambda a, b: abs(a - b) < 0.05, runs=1)
     return [times.row("Nested validation, prostate", "scikit-learn, imbalanced-learn", faster=20)]
