@@ -1,4 +1,6 @@
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -137,3 +139,10 @@ def test_a_dask_cluster_gives_the_same_permutations(make_cohort, make_study):
     np.testing.assert_array_equal(remote.shuffled, local.shuffled)
     assert remote.p_value == local.p_value == 1 / 6
     assert len(set(local.shuffled)) > 1
+
+
+def test_the_methods_pages_example_of_leakage_runs():
+    page = (Path(__file__).parents[2] / "docs/methods.md").read_text("utf-8")
+    [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(example, names := {})
+    assert names["leaky"] - names["honest"] > 0.2
