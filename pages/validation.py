@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from core.charts.validation import shares_html
 from core.folds import SMALLEST_SCORED_CLASS
 from core.headline import share_text
 from core.progress import Progress
@@ -90,7 +91,8 @@ def _show_headline(study: Study, view: ValidationView) -> Validation | None:
         elif view.repeats is None:
             accuracy = calibration.balanced_accuracy
             display.answer(sentences.headline(accuracy, calibration.chance, calibration.has_signal))
-            _figure("Retrieval", accuracy, sentences.interval_text(calibration.interval))
+            interval = sentences.interval_text(calibration.interval)
+            st.html(shares_html([("Retrieval", accuracy, interval)]))
         else:
             display.answer("The validation with this number of repeats is not finished.")
         st.caption(
@@ -103,16 +105,13 @@ def _show_headline(study: Study, view: ValidationView) -> Validation | None:
 
 def _show_figures(validation: Validation) -> None:
     calls, honest = validation.calls, validation.retrieval
-    with st.container(horizontal=True):
-        for label, own in (("Retrieval, honest", honest), ("Vote of rules", validation.rules)):
-            _figure(label, own.confusion.balanced_accuracy, sentences.interval_text(own.interval))
-        _figure("Retrieval, optimistic", validation.optimistic_accuracy, "Do not quote this")
-        right = f"{share_text(calls.right / calls.made)} of them right" if calls.made else "None"
-        _figure("Calls made", calls.made / calls.assessed, right)
-
-
-def _figure(label: str, share: float, remark: str) -> None:
-    st.metric(label, share_text(share), remark, delta_color="off", delta_arrow="off", border=True)
+    shares = [
+        (label, own.confusion.balanced_accuracy, sentences.interval_text(own.interval))
+        for label, own in (("Retrieval, honest", honest), ("Vote of rules", validation.rules))
+    ]
+    shares.append(("Retrieval, optimistic", validation.optimistic_accuracy, "Do not quote this"))
+    right = f"{share_text(calls.right / calls.made)} of them right" if calls.made else "None"
+    st.html(shares_html([*shares, ("Calls made", calls.made / calls.assessed, right)]))
 
 
 def _show_accuracy(study: Study, view: ValidationView, validation: Validation | None) -> None:

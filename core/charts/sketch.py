@@ -54,7 +54,10 @@ class _Axis:
         return _Axis(self.low - margin, self.high + margin, self.start, self.end)
 
 
-def svg(figure: Figure, description: str, width: int, height: int) -> Markup:
+def svg(
+    figure: Figure, description: str, width: int, height: int, *, pickable: bool = False
+) -> Markup:
+    """If `pickable`, a point with `customdata` has that in `data-pick`, and its text as a title."""
     traces, layout = figure["data"], figure["layout"]
     (x_range, x_ticks), (y_range, y_ticks) = (_extent(figure, name) for name in "xy")
     x_title, y_title = (layout[f"{name}axis"]["title"]["text"] for name in "xy")
@@ -80,6 +83,7 @@ def svg(figure: Figure, description: str, width: int, height: int) -> Markup:
         _text((left + x.end) / 2, height - 3, x_title, most=int((width - left) / _LETTER)),
         f'<g transform="rotate(-90)">{_text(-(top + bottom) / 2, 9, y_title)}</g>' * bool(y_title),
         *legend,
+        *(_targets(trace, x, y) for trace in traces if pickable and "customdata" in trace),
     ]
     return Markup('<svg role="img" aria-label="{}" viewBox="0 0 {} {}">{}</svg>').format(
         description, width, height, Markup("".join(parts))
@@ -135,6 +139,15 @@ def _trace(trace: dict[str, Any], x: _Axis, y: _Axis) -> str:
     if trace.get("fill"):
         return f'<path d="{path}z" fill="{trace["fillcolor"]}" opacity="{trace["opacity"]}"/>'
     return _stroke(path, trace["line"])
+
+
+def _targets(trace: dict[str, Any], x: _Axis, y: _Axis) -> str:
+    points = zip(x(trace["x"]), y(trace["y"]), trace["customdata"], trace["text"], strict=True)
+    return "".join(
+        f'<circle cx="{across:g}" cy="{down:g}" r="4" data-pick="{pick:d}">'
+        f"<title>{html.escape(_typed(text))}</title></circle>"
+        for across, down, pick, text in points
+    )
 
 
 def _markers(marker: dict[str, Any], points: list[Any]) -> str:

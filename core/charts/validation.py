@@ -18,6 +18,7 @@ from core.charts.style import (
     figure,
     plain,
 )
+from core.headline import share_text
 from core.validation.metrics import Confusion, Reliability, Roc
 from core.validation.permutation import Permutations
 
@@ -31,6 +32,15 @@ def table_html(rows: pd.DataFrame) -> str:
     formats = {name: _number_format(name).format for name in rows.select_dtypes(float)}
     table = rows.to_html(index=False, border=0, na_rep="–", formatters=formats, escape=True)
     return f'<div class="figures" tabindex="0">{table}</div>'
+
+
+def shares_html(shares: Sequence[tuple[str, float, str]]) -> str:
+    """A card for each label, share and remark."""
+    cards = "".join(
+        f"<div><dt>{label}</dt><dd>{escape(share_text(share))}</dd><dd>{escape(remark)}</dd></div>"
+        for label, share, remark in shares
+    )
+    return f'<dl class="shares">{cards}</dl>'
 
 
 def _number_format(heading: str) -> str:

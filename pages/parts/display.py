@@ -4,9 +4,11 @@ import html
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
+from assets import FOLDER
 from core.charts.sketch import svg
 from core.charts.style import Figure
 from core.files import csv_bytes, safe_file_name
@@ -16,12 +18,13 @@ from pages.parts.text import md
 
 MOST_ROWS = 1000
 _LONGEST_SKETCHED_NAME = 16
+_PICK_SCRIPT = (FOLDER / "pick.js").read_text(encoding="utf-8")
 _INERT = {ord(mark): f"&#{ord(mark)};" for mark in "\n\r:"}
 
 
 def heading(title: str, question: str) -> None:
-    st.title(title, anchor=False)
-    st.caption(f"{question} · Study: **{md(current().study.name)}**")
+    study = f"Study: <b>{html.escape(current().study.name)}</b>"
+    st.html(f'<hgroup class="heading"><h1>{title}</h1><p>{question} · {study}</p></hgroup>')
 
 
 def answer(sentence: str) -> None:
@@ -34,19 +37,48 @@ def chart(figure: Figure, *, key: str, **more: Any) -> Any:
 
 
 def sketch(
-    figure: Figure, description: str, size: tuple[int, int], *, key: str, zoom: bool = False
+    figure: Figure,
+    description: str,
+    size: tuple[int, int],
+    *,
+    key: str,
+    zoom: bool = False,
+    pick: Callable[[int], object] | None = None,
 ) -> None:
     """A scatter figure as the reports draw it, which is painted at once.
 
     Plotly draws it instead if the user wants to `zoom` and hover, or if a name would be cut short.
+    `pick` is given the `customdata` of a clicked point.
     """
     names = (html.unescape(trace.get("name", "")) for trace in figure["data"])
     if zoom or any(len(name) > _LONGEST_SKETCHED_NAME for name in names):
-        chart(figure, key=key)
-        return
-    # st.html drops SVG, and in Markdown a line end or a colon could start something else.
-    drawing = str(svg(figure, description, *size)).translate(_INERT)
-    st.markdown(f'<div class="sketch">{drawing}</div>', unsafe_allow_html=True)
+        chart(figure, key=key, **(_plotly_picker(key, pick) if pick else {}))
+    elif pick:
+        _pickable(svg(figure, description, *size, pickable=True), f"{key}-sketch", pick)
+    else:
+        # st.html drops SVG, and in Markdown a line end or a colon could start something else.
+        drawing = str(svg(figure, description, *size)).translate(_INERT)
+        st.markdown(f'<div class="sketch">{drawing}</div>', unsafe_allow_html=True)
+
+
+def _plotly_picker(key: str, pick: Callable[[int], object]) -> dict[str, Any]:
+    def on_select() -> None:
+        points = st.session_state[key]["selection"]["points"]
+        if picked := [point["customdata"] for point in points if "customdata" in point]:
+            pick(int(np.ravel(picked[0])[0]))
+
+    return {"on_select": on_select, "selection_mode": "points"}
+
+
+def _pickable(drawing: str, key: str, pick: Callable[[int], object]) -> None:
+    def on_change() -> None:
+        if picked := st.session_state[key].get("picked"):
+            pick(int(picked["point"]))
+
+    component = st.components.v2.component(
+        "sketch", html='<div class="sketch"></div>', js=_PICK_SCRIPT, isolate_styles=False
+    )
+    component(key=key, data={"svg": str(drawing)}, on_picked_change=on_change)
 
 
 def table(
@@ -86,5 +118,4 @@ def download(
 
 
 def next_step(screen: str, label: str) -> None:
-    st.divider()
     st.page_link(screens.page(screen), label=f"**Next: {label}**", icon=":material/arrow_forward:")

@@ -32,6 +32,11 @@ def test_a_click_in_the_table_or_on_the_map_chooses_whom_to_compare(new_tab, ser
     grid = tab.widget("patient-neighbours").bounding_box()
     tab.page.mouse.click(grid["x"] + 300, grid["y"] + 36 + 2.5 * 32, delay=50)
     expect(compared).to_have_text(listed[2])
+    point = tab.page.locator(".sketch [data-pick]").last
+    point.click()
+    expect(compared).to_have_text(point.text_content().split()[1])
+    assert compared.text_content() != listed[2]
+    tab.widget("Patient-zoom").get_by_text("Zoom").click()
     chart = tab.widget("patient-map")
     for trace in (-2, -3):  # a listed patient, and then one of the other class
         tab.settle()

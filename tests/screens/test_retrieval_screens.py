@@ -119,7 +119,8 @@ def test_the_tables_follow_the_repeats(study):
     screen = Dashboard("validation", study).set("repeats", 1)
     assert screen.columns["Answers"] == ["16", "10"]
     accuracy = validate(study, 1).retrieval.confusion.balanced_accuracy
-    assert screen.app.metric[0].value == f"{accuracy:.0%}"
+    markup = "".join(part.proto.body for part in screen.app.get("html"))
+    assert f"honest</dt><dd>{accuracy:.0%}</dd>" in markup
 
 
 def test_a_rarer_class_has_a_lower_positive_predictive_value(study):

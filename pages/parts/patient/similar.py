@@ -9,12 +9,13 @@ from core.assessment import Neighbour
 from core.charts.patient import likeness_chart, neighbour_heat_map, neighbour_title, patient_map
 from core.explanation import explain
 from pages.parts import display
-from pages.parts.controls import mirror, row_picker
+from pages.parts.controls import choice, mirror, row_picker
 from pages.parts.patient import narrowing
 from pages.parts.patient.view import Subject
 from pages.parts.text import md
 
 _ROW_PIXELS, _ROWS_IN_VIEW = 32, 10
+_MAP = "The previous patients around this patient"
 
 
 def show(subject: Subject) -> None:
@@ -29,20 +30,21 @@ def _compare(subject: Subject) -> None:
     chosen = _chosen(subject) or neighbours[0]
     _table(subject, neighbours, chosen)
 
-    def pick_point() -> None:
-        points = st.session_state["patient-map"]["selection"]["points"]
-        if cases := [point["customdata"] for point in points if "customdata" in point]:
-            view.neighbour = study.records.samples[int(np.ravel(cases[0])[0])]
+    def pick(case: int) -> None:
+        view.neighbour = study.records.samples[case]
 
     place, likeness = st.container(key="patient-pair").columns(2, gap="large")
     with place:
         st.markdown("#### Among the cohort")
         figure = patient_map(study, patient, neighbours, height=520)
-        display.chart(figure, key="patient-map", on_select=pick_point, selection_mode="points")
+        display.sketch(figure, _MAP, (480, 400), key="patient-map", zoom=view.zoom, pick=pick)
         st.caption(
             "Each previous patient lies at their true distance from the star, and those within the "
-            "dotted circle vote. Click one to compare; drag to zoom, and double-click to go back."
+            "dotted circle vote. Point at one for its ID, and click to compare."
+            + " Drag to zoom, and double-click to go back."
+            * view.zoom
         )
+        st.toggle("Zoom", **choice(view, "zoom"))
     with likeness:
         st.markdown("#### Why these two are alike")
         _likeness(subject, neighbours, chosen)

@@ -56,6 +56,7 @@ class Patient:
     events: list[str] = field(default_factory=list)
     rule: int = 0
     show_ids: bool = False
+    zoom: bool = False
     draft: Draft | None = None
     retained: str = ""
 

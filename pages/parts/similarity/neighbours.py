@@ -20,7 +20,7 @@ def show(study: Study) -> None:
     picture, side = st.columns([7, 3], gap="medium")
     if is_measured:
         picture.markdown(similarity.tuning_sentence(grid, d, k))
-        picture.html(accuracy_map(grid))
+        picture.html(study.memo.get("accuracy_map", study.key("grid"), lambda: accuracy_map(grid)))
         picture.caption(
             "Each cell is balanced accuracy (the share of each class recognised, averaged over "
             "classes) on the tuning folds. The best of so many cells is partly luck: the honest "

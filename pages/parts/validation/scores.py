@@ -22,7 +22,7 @@ class ScoresView:
 
 
 def figures_table(rows: pd.DataFrame, key: str) -> None:
-    st.container(key=key).html(table_html(rows))
+    st.html(table_html(rows))
     display.download(lambda: rows, key, key)
 
 
