@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SessionState
 
 T = TypeVar("T")
 COOKIE = "genecase_browser"
@@ -71,13 +72,21 @@ def _forget_tab(browser_id: str) -> None:
     browser, server = _browsers[browser_id], runtime.get_instance()
     for session in list(browser.streamlit_sessions):
         if not server.is_active_session(session):
-            server.close_session(session)
+            _close_session(server, session)
             browser.streamlit_sessions.discard(session)
     browser.tabs -= 1
     if browser.tabs == 0:
         del _browsers[browser_id]
         _close_states(browser)
         gc.collect()
+
+
+def _close_session(server: runtime.Runtime, session_id: str) -> None:
+    """Streamlit's loop holds on to the last session it served, whose callbacks hold the study."""
+    if info := server._session_mgr.get_session_info(session_id):
+        server.close_session(session_id)
+        info.session._session_state = SessionState()
+        info.session._fragment_storage.clear()
 
 
 def _close_states(browser: _Browser) -> None:
