@@ -63,9 +63,8 @@ def _workbench(study: Study, view: RulesView, listing: Listing) -> DeltaGenerato
             st.button(f"Go to α = {first:.2f}", key="first-alpha", on_click=move, args=[first])
         genes.show(view, listing)
     with right:
-        with st.container(border=True, key="rule-card"):
+        with (waiting := st.container(border=True, key="rule-card")):
             card.show(study, view, listing)
-            waiting = st.container()
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
             st.toggle("Zoom and name the points", **choice(view, "zoom"))
             st.button(

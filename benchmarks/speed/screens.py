@@ -72,7 +72,7 @@ def screen_rows() -> list[Row]:
 
 @contextmanager
 def open_tabs() -> Iterator[tuple[Tab, Tab]]:
-    """Ours has the prostate study open, at an α that selects tens of genes."""
+    """Ours has the prostate study open, at an α that selects about 50 genes."""
     with chromium() as browser, serving() as our, serving(streamlit_run("empty_page.py")) as their:
         ours, theirs = (Tab(browser.new_context(viewport=LAPTOP), one) for one in (our, their))
         for tab in ours, theirs:

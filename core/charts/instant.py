@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageColor
 
+from core.charts.bars import bar_grid
 from core.charts.lines import line_chart
 from core.charts.style import DIVERGING, class_colour, shown_rows
 from core.charts.ticks import round_ticks
@@ -105,12 +106,11 @@ def distributions(cohort: Cohort, overview: Overview) -> str:
 
 def class_bars(cohort: Cohort) -> str:
     most = max(cohort.class_counts.values())
-    rows = "".join(
-        f'<span>{escape(name)}</span><div><i style="width:{0.85 * count / most:.1%};'
-        f'background:{class_colour(code)}"></i>{count:,}</div>'
+    rows = (
+        (name, [(0.85 * count / most, class_colour(code), f"{count:,}")])
         for code, (name, count) in enumerate(cohort.class_counts.items())
     )
-    return f'<div class="class-bars">{rows}</div>'
+    return bar_grid("class-bars", (), rows)
 
 
 def _columns(cohort: Cohort) -> np.ndarray:

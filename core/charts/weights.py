@@ -9,7 +9,9 @@ from html import escape
 
 import numpy as np
 
+from core.charts.bars import Bar, bar_grid
 from core.charts.lines import line_chart
+from core.charts.style import TEAL
 from core.charts.ticks import round_ticks
 from core.retrieval.weights import Evolution
 from core.validation.tables import WEIGHTING_NAMES
@@ -61,19 +63,11 @@ def weights_chart(weights: dict[str, np.ndarray], names: Sequence[str]) -> str:
     """A column of bars for each weighting, all on one scale."""
     largest = np.max(list(weights.values()), axis=0)
 
-    def row(column: int) -> str:
-        bars = "".join(
-            f'<div><i style="width:{0.7 * own[column] / largest.max():.1%}"></i>'
-            f"{own[column]:.1%}</div>"
-            for own in weights.values()
-        )
-        return f"<span>{escape(names[column])}</span>{bars}"
+    def bar(weight: float) -> Bar:
+        return 0.7 * weight / largest.max(), TEAL, f"{weight:.1%}"
 
-    headings = "".join(f"<b>{WEIGHTING_NAMES[weighting]}</b>" for weighting in weights)
-    return (
-        f'<div class="weight-bars" style="--columns:{len(weights)}"><span></span>{headings}'
-        f"{''.join(map(row, _heaviest(largest)))}</div>"
-    )
+    rows = ((names[row], [bar(own[row]) for own in weights.values()]) for row in _heaviest(largest))
+    return bar_grid("weight-bars", [WEIGHTING_NAMES[weighting] for weighting in weights], rows)
 
 
 def _heaviest(weights: np.ndarray) -> np.ndarray:

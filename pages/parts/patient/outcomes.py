@@ -2,13 +2,14 @@
 
 import streamlit as st
 
+from core.charts import bars
 from core.charts.patient_survival import survival_chart
 from core.clinical_columns import clinical_columns
 from core.outcomes import Groups, caution, outcome_table, summarise
 from core.survival import likely_events, risk_table, status_columns, survival, time_columns
 from pages.parts import display, jobs, screens
 from pages.parts.controls import mirror
-from pages.parts.patient import bars, narrowing
+from pages.parts.patient import narrowing
 from pages.parts.patient.view import Subject
 from pages.parts.text import md
 
