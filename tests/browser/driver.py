@@ -136,7 +136,12 @@ class Tab:
         slider = self.widget(key).get_by_role("slider")
         for _ in range(abs(steps)):
             slider.press("ArrowRight" if steps > 0 else "ArrowLeft")
-        return self.settle(jobs=jobs)
+            self.settle(jobs=jobs)  # a step made during a rerun can be undone by its answer
+        return self
+
+    def slide_to_start(self, key):
+        self.widget(key).get_by_role("slider").press("Home")
+        return self.settle()
 
     def upload(self, key, files, *, jobs=True):
         """Give an uploader files, as a dict from name to bytes."""

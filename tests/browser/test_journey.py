@@ -33,10 +33,10 @@ def test_a_newcomer_does_the_whole_job_and_it_leaves_no_trace(start_server, new_
     assert "30 samples (15 A and 15 B)" in tab.open_tab("This cohort").text
 
     strict = tab.go("Rules").download("genes-download")[1]
-    assert "At α = 0.80" in tab.slide("alpha", -20).text
+    assert "At α = 0.70" in tab.slide_to_start("alpha").text
     assert tab.download("genes-download")[1].count(b"\n") > strict.count(b"\n")
 
-    tab.go("Similarity").slide("d", -30).slide("d", 2).slide("k", -15).slide("k", 3)
+    tab.go("Similarity").slide_to_start("d").slide("d", 2).slide_to_start("k").slide("k", 3)
     assert "d = 3 components. The k = 4 nearest" in tab.text
 
     tab.go("Weights").enter("generations", 5).click("Start the GA")
@@ -73,10 +73,9 @@ def photograph(tab, name):
     tab.page.mouse.move(0, 0)
     if name in LAST_IN_PICTURE:
         box = tab.widget(LAST_IN_PICTURE[name]).bounding_box()
-        height = box["y"] + box["height"] + 12
     else:
-        height = tab.page.get_by_test_id("stMain").locator("hr").last.bounding_box()["y"] - 24
-    clip = {"x": 0, "y": 0, "width": LAPTOP["width"], "height": height}
+        box = tab.page.get_by_test_id("stPageLink").last.bounding_box()
+    clip = {"x": 0, "y": 0, "width": LAPTOP["width"], "height": box["y"] + box["height"] + 12}
     picture = Image.open(io.BytesIO(tab.page.screenshot(clip=clip))).convert("RGB")
     picture.quantize(256, Image.Quantize.FASTOCTREE).save(
         Path(folder, f"{name}.png"), optimize=True
