@@ -1,5 +1,3 @@
-from .assessing import assess as assess
-from .assessment import Assessment as Assessment
 from .cohort import Cohort as Cohort
 from .errors import InputError as InputError
 from .estimators import BalancedForest as BalancedForest
@@ -8,6 +6,8 @@ from .estimators import CaseRetriever as CaseRetriever
 from .estimators import GeneticWeights as GeneticWeights
 from .estimators import SingleGeneRules as SingleGeneRules
 from .intake import new_study as new_study
+from .patient.assessing import assess as assess
+from .patient.assessment import Assessment as Assessment
 from .settings import PRESETS as PRESETS
 from .settings import Settings as Settings
 from .study import Study as Study

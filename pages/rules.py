@@ -5,11 +5,11 @@ from collections.abc import Callable
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.catalogue import Catalogue, alpha_step
 from core.charts.instant import alpha_curve
-from core.cohort_summary import unlike_test_set
 from core.settings import LOWEST_ALPHA
 from core.study import Study
+from core.views.catalogue import Catalogue, alpha_step
+from core.views.cohort_summary import unlike_test_set
 from pages.parts import display, jobs
 from pages.parts.controls import choice, mirror
 from pages.parts.rules import card, genes, panels

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core import similarity
+from core.views import similarity
 from pages.parts import controls, display, retrieval
 from pages.parts.similarity import neighbours, pipeline, stages
 from pages.parts.state import current

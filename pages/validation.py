@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.charts.validation import shares_html
 from core.folds import SMALLEST_SCORED_CLASS
-from core.headline import share_text
+from core.patient.headline import share_text
 from core.progress import Progress
 from core.report.methods import methods_paragraph
 from core.study import Study

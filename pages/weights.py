@@ -6,15 +6,15 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from core import weighting
 from core.charts import weights as charts
 from core.retrieval.weights import Evolution
 from core.settings import RANGES
-from core.similarity import coordinate_names
 from core.study import Study
 from core.validation.comparison import compare_weightings, genetic_verdict
 from core.validation.sentences import PAIRED_TESTS
 from core.validation.tables import WEIGHTING_NAMES, weighting_table
+from core.views import weighting
+from core.views.similarity import coordinate_names
 from pages.parts import controls, display, jobs, retrieval
 from pages.parts.state import computed, current
 from pages.parts.validation.scores import figures_table

@@ -7,8 +7,9 @@ Once a format version is released its fixture is never made again.
 import json
 from dataclasses import replace
 
-from core import assess, casebase
+from core import assess
 from core.files.study import write_study
+from core.patient import casebase
 from tests.studies import made_up
 
 FOLDER = made_up.ROOT / "tests" / "fixtures"

@@ -9,17 +9,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from core.casebase import correct
-from core.catalogue import Catalogue, held_out_result
 from core.charts.instant import distributions, heat_map
 from core.cohort import Cohort
-from core.cohort_summary import inspect_study, sample_table, study_parts
 from core.drafts import Design, revised_study
 from core.errors import InputError
 from core.files import ReadOptions
 from core.intake import new_study
+from core.patient.casebase import correct
 from core.rules.book import ALPHAS
 from core.settings import Settings
+from core.views.catalogue import Catalogue, held_out_result
+from core.views.cohort_summary import inspect_study, sample_table, study_parts
 
 
 def cohort(seed=0, n_classes=2, name="own"):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from core.outcomes import GROUP_NAMES, Outcome, Tally
+from core.patient.outcomes import GROUP_NAMES, Outcome, Tally
 
 Bar = tuple[float, str, str]  # its share of the width, its colour and its text
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from core.assessment import Assessment, Neighbour
 from core.charts.maps import class_traces
 from core.charts.style import (
     ACCENT,
@@ -20,10 +19,11 @@ from core.charts.style import (
     shown_rows,
 )
 from core.charts.ticks import round_ticks
-from core.evidence import telling_genes
-from core.explanation import Explanation, explain, standard_scores
-from core.similarity import plane
+from core.patient.assessment import Assessment, Neighbour
+from core.patient.evidence import telling_genes
+from core.patient.explanation import Explanation, explain, standard_scores
 from core.study import Study
+from core.views.similarity import plane
 
 THIS_PATIENT = "This patient"
 _STAR = {"symbol": "star", "size": 18, "color": ACCENT, "line": {"color": "white", "width": 1}}

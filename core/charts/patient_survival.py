@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from core.charts.style import ACCENT, NEUTRAL, Figure, axis, figure
-from core.survival import Curve, Survival
+from core.patient.survival import Curve, Survival
 
 _MOST_STEPS = 150
 

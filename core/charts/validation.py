@@ -18,7 +18,7 @@ from core.charts.style import (
     figure,
     plain,
 )
-from core.headline import share_text
+from core.patient.headline import share_text
 from core.validation.metrics import Confusion, Reliability, Roc
 from core.validation.permutation import Permutations
 

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from core.assessing import assess
-from core.assessment import Assessment, Neighbour
 from core.commands.inputs import input_paths, patients_from
 from core.commands.terminal import Output, note_lines, table_lines
 from core.errors import InputError
 from core.files import Source, safe_file_name
 from core.files.atomic import check_writable, replacing
 from core.files.study import read_study
-from core.headline import headline, rules_verdict, share_text, track_record
+from core.patient.assessing import assess
+from core.patient.assessment import Assessment, Neighbour
+from core.patient.headline import headline, rules_verdict, share_text, track_record
 from core.progress import Progress, part_of
 from core.study import Study
 

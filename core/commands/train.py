@@ -11,7 +11,7 @@ from core.errors import InputError
 from core.files import Source
 from core.files.atomic import check_writable
 from core.files.study import read_study_summary, write_study
-from core.headline import track_record
+from core.patient.headline import track_record
 from core.progress import Progress
 from core.study import Study
 

@@ -5,9 +5,9 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from core import casebase
 from core.cases import Change
 from core.errors import InputError
+from core.patient import casebase
 from core.study import Study
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.alignment import scorable
-from core.assessing import assess
 from core.cohort import Cohort
 from core.errors import InputError
+from core.patient.assessing import assess
 from core.progress import Progress, silent
 from core.study import Study
 from core.validation.metrics import Scores, score

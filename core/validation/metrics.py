@@ -37,7 +37,7 @@ class Confusion:
     @property
     def specificity(self) -> np.ndarray:
         false_alarms = self.counts.sum(axis=0) - self.counts.diagonal()
-        return 1 - _share(false_alarms, self.counts.sum() - self.sizes)
+        return 1 - _share(false_alarms, (self.counts.sum() - self.sizes) * (self.sizes > 0))
 
     @property
     def accuracy(self) -> float:

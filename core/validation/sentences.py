@@ -2,7 +2,7 @@
 
 from core.files.options import counted
 from core.grouping import list_briefly
-from core.headline import share_text
+from core.patient.headline import share_text
 from core.validation.external import ExternalScores
 from core.validation.permutation import Permutations
 from core.validation.summary import Calls, Validation

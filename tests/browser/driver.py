@@ -18,7 +18,7 @@ WebSocket.prototype.send = function (data) {
   send.call(this, data);
 };
 """
-# A slider waits 200 ms before it tells the server, so the calm has to last longer than that.
+# A widget may wait 200 ms before it tells the server, so the calm has to last longer than that.
 CALM_FOR_A_WHILE = """
 jobs => {
   const has = selector => document.querySelector(selector) !== null;

@@ -5,9 +5,9 @@ import time
 import psutil
 from playwright.sync_api import expect
 
-from core import weighting
 from core.files import Source, csv_bytes, read_cohort
 from core.intake import new_study
+from core.views import weighting
 from tests.browser.driver import TIMEOUT_MS
 from tests.patient.cohorts import as_csv, make_cohort
 

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core import evidence
-from core.assessing import assess
 from core.charts.patient import neighbour_heat_map, patient_map
-from core.explanation import explain
-from core.filters import Between, OneOf, comparable_patients
-from core.headline import chance_text, headline
-from core.worklist import worklist
+from core.patient import evidence
+from core.patient.assessing import assess
+from core.patient.explanation import explain
+from core.patient.filters import Between, OneOf, comparable_patients
+from core.patient.headline import chance_text, headline
+from core.patient.worklist import worklist
 from tests.patient.cohorts import make_cohort, make_study, usual_study
 
 

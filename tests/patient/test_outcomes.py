@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.assessing import assess
-from core.clinical_columns import read_column
 from core.errors import InputError
 from core.files import Source, read_cohort
-from core.outcomes import Groups, caution, outcome_table, summarise
-from core.survival import Endpoint, likely_events, risk_table, survival
+from core.patient.assessing import assess
+from core.patient.clinical_columns import read_column
+from core.patient.outcomes import Groups, caution, outcome_table, summarise
+from core.patient.survival import Endpoint, likely_events, risk_table, survival
 from tests.patient.cohorts import make_cohort, make_study
 
 MANY = range(30)

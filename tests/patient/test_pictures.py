@@ -3,10 +3,10 @@
 import re
 from xml.etree import ElementTree as ET
 
-from core.assessing import assess
 from core.charts.patient import likeness_chart, patient_map
 from core.charts.sketch import svg
-from core.explanation import explain
+from core.patient.assessing import assess
+from core.patient.explanation import explain
 from tests.patient.cohorts import make_study, odd_cohort, usual_study
 
 MARKUP = '"><u onclick=x>'

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.casebase import correct
 from core.cohort import Cohort
 from core.example_studies import example_study
 from core.files import store
 from core.intake import new_study
+from core.patient.casebase import correct
 from pages.parts.rules.view import TABS
 from tests.patient.cohorts import as_csv
 from tests.screens.dashboard import Dashboard
@@ -43,7 +43,7 @@ def uploading():
 
 def test_the_opening_screen_loads_neither_numba_nor_scikit_learn():
     check = (
-        "import sys, pages.cohort, core.report; from core.cohort_summary import inspect_study; "
+        "import sys, pages.cohort, core.report; from core.views.cohort_summary import inspect_study; "
         "from pages.parts.state import State; inspect_study(State().study); "
         "sys.exit(bool({'numba', 'sklearn'} & set(sys.modules)))"
     )

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from core.assessing import assess
+from core.patient.assessing import assess
 from pages.parts.patient.view import MEMBER, UPLOADED
 from pages.parts.text import md
 from tests.patient.cohorts import make_cohort, make_study, usual_study

@@ -2,8 +2,8 @@
 
 import pytest
 
-from core.casebase import needs_refit
 from core.files import store
+from core.patient.casebase import needs_refit
 from pages.parts.saving import has_unsaved_changes
 from tests.screens.dashboard import Dashboard
 from tests.studies import made_up

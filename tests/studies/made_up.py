@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core import Cohort, Settings, assess, casebase, new_study
+from core import Cohort, Settings, assess, new_study
+from core.patient import casebase
 
 ROOT = Path(__file__).resolve().parents[2]
 QUICK = Settings(n_trees=20, population=10, generations=2)

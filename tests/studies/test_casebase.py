@@ -3,10 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core import InputError, assess, casebase, new_study
-from core.case_tables import cases_table, history_table
+from core import InputError, assess, new_study
 from core.files import Source
 from core.files.study import read_study, study_bytes
+from core.patient import casebase
+from core.views.case_tables import cases_table, history_table
 from tests.studies import made_up
 from tests.studies.made_up import newcomer, retained
 

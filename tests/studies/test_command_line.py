@@ -12,10 +12,11 @@ import pandas as pd
 import pytest
 
 import cli
-from core import assess, casebase
+from core import assess
 from core.files import ReadOptions, Source, read_patients
 from core.files.options import flag
 from core.files.study import write_study
+from core.patient import casebase
 from tests.studies import made_up
 from tests.studies.made_up import write_csv
 

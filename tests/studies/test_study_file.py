@@ -11,11 +11,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core import InputError, assess, casebase, new_study, validate
+from core import InputError, assess, new_study, validate
 from core.files import Source
 from core.files.study import read_study, read_study_summary, study_bytes, write_study
 from core.files.study_archive import read_archive, write_archive
 from core.fitted import Fitted, fitted_stages
+from core.patient import casebase
 from tests.studies import made_up
 
 FIXTURES = made_up.ROOT / "tests" / "fixtures"

@@ -7,13 +7,13 @@ from typing import Any
 import streamlit as st
 
 from core.cohort import Cohort
-from core.cohort_summary import Inspection, cohort_headline, inspect_study, study_parts
 from core.drafts import Design
 from core.errors import InputError
 from core.files import ReadOptions
 from core.files.options import NONE
 from core.preparation import default_normalisation
 from core.study import Study
+from core.views.cohort_summary import Inspection, cohort_headline, inspect_study, study_parts
 from pages.parts.cohort import overview
 from pages.parts.cohort.reading import Corrections, attempt, file_slot
 from pages.parts.controls import mirror

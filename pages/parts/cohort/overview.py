@@ -9,7 +9,7 @@ import streamlit as st
 from core.charts.cohort import cohort_map
 from core.charts.instant import MOST_COLUMNS, class_bars, distributions
 from core.cohort import Cohort
-from core.cohort_summary import (
+from core.views.cohort_summary import (
     SCALES,
     Inspection,
     cohort_headline,
@@ -17,7 +17,7 @@ from core.cohort_summary import (
     sample_table,
     study_parts,
 )
-from core.understanding import without_flags
+from core.views.understanding import without_flags
 from pages.parts import display, jobs
 from pages.parts.cohort import examples
 from pages.parts.controls import choice

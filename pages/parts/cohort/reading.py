@@ -10,7 +10,7 @@ from core.errors import AmbiguousInputError, InputError
 from core.files import ReadOptions, Source
 from core.grouping import list_briefly
 from core.progress import Progress
-from core.understanding import OPTIONS, choice_title, option_title, question, without_flags
+from core.views.understanding import OPTIONS, choice_title, option_title, question, without_flags
 from pages.parts import failures, jobs
 from pages.parts.controls import mirror, uploader
 from pages.parts.text import md

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 import streamlit as st
 
 from core.cohort import Cohort
-from core.cohort_summary import SCALES
 from core.drafts import draft_study
 from core.errors import InputError
 from core.files import ReadOptions, Source, read_cohort
 from core.settings import Settings
-from core.understanding import choice_title, corner
+from core.views.cohort_summary import SCALES
+from core.views.understanding import choice_title, corner
 from pages.parts import display, jobs
 from pages.parts.cohort import design, overview
 from pages.parts.cohort.opening import may_replace, open_button

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.assessing import assess
-from core.assessment import Assessment
-from core.casebase import without_patient
 from core.cohort import Cohort
+from core.patient.assessing import assess
+from core.patient.assessment import Assessment
+from core.patient.casebase import without_patient
 from core.progress import Progress
 from core.settings import MOST_NEIGHBOURS
 from core.study import Study

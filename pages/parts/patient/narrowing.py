@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.clinical_columns import Column, clinical_columns
-from core.filters import Between, OneOf, passing, widest_filter
+from core.patient.clinical_columns import Column, clinical_columns
+from core.patient.filters import Between, OneOf, passing, widest_filter
 from pages.parts.controls import mirror
 from pages.parts.patient.view import Patient, Subject
 from pages.parts.text import md

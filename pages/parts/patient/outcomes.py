@@ -4,9 +4,9 @@ import streamlit as st
 
 from core.charts import bars
 from core.charts.patient_survival import survival_chart
-from core.clinical_columns import clinical_columns
-from core.outcomes import Groups, caution, outcome_table, summarise
-from core.survival import likely_events, risk_table, status_columns, survival, time_columns
+from core.patient.clinical_columns import clinical_columns
+from core.patient.outcomes import Groups, caution, outcome_table, summarise
+from core.patient.survival import likely_events, risk_table, status_columns, survival, time_columns
 from pages.parts import display, jobs, screens
 from pages.parts.controls import mirror
 from pages.parts.patient import narrowing

@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from core.casebase import retain
-from core.clinical_columns import clinical_columns
 from core.errors import InputError
-from core.outcomes import columns_to_record
+from core.patient.casebase import retain
+from core.patient.clinical_columns import clinical_columns
+from core.patient.outcomes import columns_to_record
 from pages.parts import failures, screens
 from pages.parts.controls import mirror
 from pages.parts.patient.view import HELD_OUT, MEMBER, UNLABELLED, Draft, Patient, Subject

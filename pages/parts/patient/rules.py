@@ -3,8 +3,8 @@
 import streamlit as st
 
 from core.charts.rules import strip_plot
-from core.evidence import fired_rule_table, telling_rules
-from core.headline import rules_verdict
+from core.patient.evidence import fired_rule_table, telling_rules
+from core.patient.headline import rules_verdict
 from core.rules.rule import format_value
 from pages.parts import display
 from pages.parts.controls import mirror, row_picker

@@ -3,11 +3,11 @@
 import numpy as np
 import streamlit as st
 
-from core import evidence
-from core.assessing import neighbours_among
-from core.assessment import Neighbour
 from core.charts.patient import likeness_chart, neighbour_heat_map, neighbour_title, patient_map
-from core.explanation import explain
+from core.patient import evidence
+from core.patient.assessing import neighbours_among
+from core.patient.assessment import Neighbour
+from core.patient.explanation import explain
 from pages.parts import display
 from pages.parts.controls import choice, mirror, row_picker
 from pages.parts.patient import narrowing

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from core import evidence
 from core.charts import bars
 from core.cohort import Cohort
 from core.files import safe_file_name
-from core.headline import headline
+from core.patient import evidence
+from core.patient.headline import headline
+from core.patient.worklist import contradiction
 from core.report import patient_report
-from core.worklist import contradiction
 from pages.parts import controls, display
 from pages.parts.patient import upload
 from pages.parts.patient.view import MEMBER, Subject

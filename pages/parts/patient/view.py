@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.assessment import Assessment, Neighbour
-from core.clinical_columns import clinical_columns
 from core.cohort import Cohort
 from core.files import ReadOptions, Source
-from core.filters import Filter, comparable_patients
-from core.outcomes import outcome_columns
+from core.patient.assessment import Assessment, Neighbour
+from core.patient.clinical_columns import clinical_columns
+from core.patient.filters import Filter, comparable_patients
+from core.patient.outcomes import outcome_columns
+from core.patient.survival import Endpoint, status_columns, time_columns
 from core.study import Study
-from core.survival import Endpoint, status_columns, time_columns
 
 UPLOADED, HELD_OUT, UNLABELLED, MEMBER = "Uploaded", "Held out", "Unlabelled", "Cohort member"
 SIMILAR, WORKLIST = "Similar patients", "Worklist"

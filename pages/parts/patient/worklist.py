@@ -3,12 +3,12 @@
 import pandas as pd
 import streamlit as st
 
-from core.assessing import assess
 from core.cohort import Cohort
+from core.patient.assessing import assess
+from core.patient.worklist import worklist, worklist_sentence
 from core.progress import Progress
 from core.report.patient import report_archive
 from core.study import Study
-from core.worklist import worklist, worklist_sentence
 from pages.parts import display, jobs
 from pages.parts.controls import row_picker
 from pages.parts.patient.view import Patient, Subject

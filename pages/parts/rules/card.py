@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from core import catalogue as words
 from core.charts.rules import strip_plot
 from core.rules.rule import GeneRule
 from core.rules.stability import Stability
 from core.study import Study
+from core.views import catalogue as words
 from pages.parts import display, jobs
 from pages.parts.controls import mirror
 from pages.parts.rules.view import Listing, RulesView

@@ -6,7 +6,7 @@ from core.charts.instant import HEAT_MAP_GENES, MOST_COLUMNS, heat_map
 from core.files import safe_file_name
 from core.rules.book import Pick
 from core.study import Study
-from core.vote_summary import vote_headline, vote_on_test_set
+from core.views.vote_summary import vote_headline, vote_on_test_set
 from pages.parts import display
 from pages.parts.controls import mirror, tabs
 from pages.parts.rules.genes import COLUMNS

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from core.catalogue import MOST_LISTED, Catalogue
 from core.rules.book import Pick
 from core.settings import LOWEST_ALPHA
+from core.views.catalogue import MOST_LISTED, Catalogue
 
 TABS = ("Heat map", "Vote of the best rules", "Rule sheet")
 RuleId = tuple[int, int]

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from core import similarity
 from core.charts.similarity import accuracy_map, current_cell_style
 from core.study import Study
+from core.views import similarity
 from pages.parts import controls, display
 from pages.parts.state import current
 

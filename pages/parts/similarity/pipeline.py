@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from core import similarity
 from core.settings import RANGES
 from core.study import Study
+from core.views import similarity
 from pages.parts import controls
 from pages.parts.state import current
 

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from core import similarity
 from core.charts.similarity import embedding_chart, sweep_chart, variance_chart
 from core.charts.style import shown_rows
 from core.settings import SMOTE_RATES
 from core.study import Study
+from core.views import similarity
 from pages.parts import controls, display
 from pages.parts.state import computed, current
 

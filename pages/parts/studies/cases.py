@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core import casebase
-from core.case_tables import cases_table, history_table
+from core.patient import casebase
 from core.study import Study
+from core.views.case_tables import cases_table, history_table
 from pages.parts import controls, display
 from pages.parts.saving import Saving
 from pages.parts.state import State

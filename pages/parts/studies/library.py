@@ -6,10 +6,10 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from core.case_tables import local_time
 from core.errors import InputError
 from core.files import Source, safe_file_name, store
 from core.files.study import ENDING, read_study
+from core.views.case_tables import local_time
 from pages.parts import controls, display, failures
 from pages.parts.saving import Saving, has_unsaved_changes
 from pages.parts.state import State

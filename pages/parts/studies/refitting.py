@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.case_tables import pending_sentence, refit_table, refit_verdict
-from core.casebase import needs_refit, refit
 from core.errors import InputError
+from core.patient.casebase import needs_refit, refit
 from core.progress import Progress, part_of
 from core.study import Study
+from core.views.case_tables import pending_sentence, refit_table, refit_verdict
 from pages.parts import display, jobs
 from pages.parts.state import State
 from pages.parts.studies.view import Studies, attempt

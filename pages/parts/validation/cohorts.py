@@ -10,9 +10,9 @@ from core.errors import AmbiguousInputError
 from core.files import ReadOptions, Source, read_patients
 from core.progress import Progress
 from core.study import Study
-from core.understanding import option_title, question
 from core.validation import sentences
 from core.validation.external import score_cohort
+from core.views.understanding import option_title, question
 from pages.parts import controls, jobs, screens
 from pages.parts.state import current
 from pages.parts.text import md

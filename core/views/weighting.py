@@ -8,9 +8,9 @@ import pandas as pd
 from core.files.options import counted
 from core.progress import Cancelled, Progress
 from core.retrieval.weights import Evolution
-from core.similarity import coordinate_names
 from core.study import Study
 from core.validation.tables import WEIGHTING_NAMES
+from core.views.similarity import coordinate_names
 
 
 @dataclass

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.assessment import Assessment
+from core.patient.assessment import Assessment
 from core.study import Study
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from core.charts.ticks import round_ticks
-from core.clinical_columns import NOT_RECORDED, Column, clinical_columns
 from core.errors import InputError
-from core.outcomes import GROUP_NAMES, Groups
+from core.patient.clinical_columns import NOT_RECORDED, Column, clinical_columns
+from core.patient.outcomes import GROUP_NAMES, Groups
 from core.study import Study
 
 _MOST_STATUSES = 12

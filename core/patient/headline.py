@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from core.assessment import Assessment
+from core.patient.assessment import Assessment
 from core.study import Study
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from core.assessment import Assessment, Neighbour
-from core.clinical_columns import NOT_RECORDED, Column, clinical_columns
-from core.filters import Filter, other_cases, passing
-from core.headline import share_text
+from core.patient.assessment import Assessment, Neighbour
+from core.patient.clinical_columns import NOT_RECORDED, Column, clinical_columns
+from core.patient.filters import Filter, other_cases, passing
+from core.patient.headline import share_text
 from core.resemblance import landscape_genes
 from core.study import Study
 

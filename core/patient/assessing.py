@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from core.alignment import align, unlike_ids
-from core.assessment import Assessment, FiredRule, Neighbour
 from core.cohort import Cohort
 from core.folds import SMALLEST_SCORED_CLASS
 from core.matching import match_genes
 from core.parallel import single_threaded_blas
+from core.patient.assessment import Assessment, FiredRule, Neighbour
+from core.patient.screening import COMPARABLE_FLOOR, Screener
 from core.progress import Progress, part_of, silent
 from core.retrieval.neighbours import nearest, weighted_distances
 from core.retrieval.retriever import Poll
 from core.rules.rule import NOT_FIRED
 from core.rules.vote import rule_shares
-from core.screening import COMPARABLE_FLOOR, Screener
 from core.study import Study
 from core.validation.calibration import SURE_ENOUGH
 

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 import numpy as np
 
 from core.alignment import align, scorable
-from core.assessment import Assessment
 from core.cases import Change, Correction, Edits
 from core.cohort import Cohort
 from core.errors import InputError
 from core.intake import new_study
 from core.matching import match_genes
+from core.patient.assessment import Assessment
 from core.study import Study
 from core.twins import close_pairs
 

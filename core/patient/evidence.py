@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.assessment import Assessment, FiredRule, Neighbour
-from core.clinical_columns import clinical_columns
-from core.explanation import Explanation
-from core.headline import chance_text, share_text
+from core.patient.assessment import Assessment, FiredRule, Neighbour
+from core.patient.clinical_columns import clinical_columns
+from core.patient.explanation import Explanation
+from core.patient.headline import chance_text, share_text
 from core.rules.rule import REST, format_value
 from core.study import Study
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.assessment import Assessment
+from core.patient.assessment import Assessment
 
 STATUSES = ("No call", "Check", "Called")
 _HIGHEST_SHOWN = 99.9

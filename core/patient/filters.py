@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.assessing import neighbours_among
-from core.assessment import Assessment, Neighbour
-from core.clinical_columns import Column, clinical_columns
+from core.patient.assessing import neighbours_among
+from core.patient.assessment import Assessment, Neighbour
+from core.patient.clinical_columns import Column, clinical_columns
 from core.study import Study
 
 

@@ -1,0 +1,1 @@
+"""Assessing a patient, the evidence shown for it, and changes to the case base."""

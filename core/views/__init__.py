@@ -1,0 +1,1 @@
+"""The tables and sentences that the screens show about a study."""
