@@ -86,7 +86,7 @@ def synthetic_cohort(n_samples: int, n_genes: int, n_classes: int = 3, seed: int
     levels = random.normal(8, 2, n_genes).astype(np.float32)
     markers = random.integers(n_genes, size=(n_classes, 30))
     for sample, code in zip(values, codes, strict=True):
-        sample += levels + random.standard_normal(10, np.float32) @ programmes
+        sample[:] += levels + random.standard_normal(10, np.float32) @ programmes
         sample[markers[code]] += 1.5
     return Cohort(
         "Synthetic",

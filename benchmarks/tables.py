@@ -13,7 +13,7 @@ def markdown(rows: Sequence[Mapping[str, object]]) -> str:
 
 
 def publish(page: str, name: str, rows: Sequence[Mapping[str, object]], *, write: bool) -> None:
-    """Print the table, and if asked replace what stands between `<!-- name -->` and `<!-- end -->`."""
+    """Print the table, and if asked write it between `<!-- name -->` and `<!-- end -->`."""
     table = markdown(rows)
     print(f"\n{name}\n\n{table}", flush=True)
     if write:

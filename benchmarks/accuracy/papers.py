@@ -53,7 +53,7 @@ def retrieval_table() -> list[Row]:
             {
                 "Cohort": title,
                 "Published": f"{published:.0%}",
-                "Reproduced: genes, d and k chosen on all samples": f"{theirs.optimistic_accuracy:.1%}",
+                "Reproduced, with every sample in view": f"{theirs.optimistic_accuracy:.1%}",
                 "Honest: the paper's pipeline": f"{honest.balanced_accuracy:.1%}",
                 "The same, in the paper's measure": f"{honest.average_accuracy:.1%}",
                 "Published figure holds?": "yes" if honest.average_accuracy >= published else "no",

@@ -65,10 +65,13 @@ def held_out_votes(
         labels = split.case_labels.take(found)
         return vote_weights(distances, labels, np.bincount(split.case_labels), vote), labels
 
+    def count(some: Sequence[Split]) -> list[np.ndarray]:
+        say, labels = map(np.concatenate, zip(*map(poll, some), strict=True))
+        return [vote_shares(say[:, :k], labels[:, :k], n_classes) for k in ks]
+
     is_large = len(splits[0].cases) * len(splits[0].queries) * batches.size > _WORTH_THREADS
-    polled = thread_map(poll, splits) if is_large else map(poll, splits)
-    say, labels = map(np.concatenate, zip(*polled, strict=True))
-    return [vote_shares(say[:, :k], labels[:, :k], n_classes)[:, : len(multipliers)] for k in ks]
+    counted = thread_map(count, [[split] for split in splits] if is_large else [splits])
+    return [np.concatenate(parts)[:, : len(multipliers)] for parts in zip(*counted, strict=True)]
 
 
 def balanced_mean(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -43,7 +43,8 @@ def uploading():
 
 def test_the_opening_screen_loads_neither_numba_nor_scikit_learn():
     check = (
-        "import sys, pages.cohort, core.report; from core.views.cohort_summary import inspect_study; "
+        "import sys, pages.cohort, core.report; "
+        "from core.views.cohort_summary import inspect_study; "
         "from pages.parts.state import State; inspect_study(State().study); "
         "sys.exit(bool({'numba', 'sklearn'} & set(sys.modules)))"
     )
