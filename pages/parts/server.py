@@ -1,7 +1,5 @@
 """The server's settings, and what happens as it starts and stops."""
 
-import hmac
-import secrets
 import threading
 import tomllib
 import webbrowser
@@ -13,15 +11,13 @@ from typing import Any
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit import config
-from streamlit.runtime import memory_media_file_storage
 
 from assets import FOLDER
 from core.memory import return_memory_promptly
-from pages.parts import failures, screens, sessions
+from pages.parts import downloads, failures, screens, sessions
 
 LOOPBACK = "127.0.0.1"
 _WARM_UP_AFTER_SECONDS = 4  # by when the first screen has been drawn
-_DOWNLOAD_KEY = secrets.token_bytes(32)
 
 
 def configure() -> None:
@@ -37,7 +33,7 @@ def configure() -> None:
         )
     # Starlette writes an upload above 1 MB to a temporary file; 0 means never.
     MultiPartParser.spool_max_size = 0
-    memory_media_file_storage._calculate_file_id = _download_id
+    downloads.safeguard()
 
 
 def _apply_settings() -> None:
@@ -52,17 +48,6 @@ def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
             yield from _flatten(value, f"{prefix}{name}.")
         else:
             yield prefix + name, value
-
-
-def _download_id(data: bytes, mimetype: str, filename: str | None = None) -> str:
-    """A download's address, from a secret and the whole content.
-
-    Streamlit's own has no secret and samples a large file, so two similar files get one address
-    and the second person is handed the first person's file.
-    """
-    digest = hmac.new(_DOWNLOAD_KEY, repr((mimetype, filename)).encode(), "sha256")
-    digest.update(data)
-    return digest.hexdigest()
 
 
 @asynccontextmanager
