@@ -4,6 +4,8 @@ The peer is spared some work: it ranks genes by impurity, since scikit-learn's p
 importance would take hours, and it fits no rules and no calibration.
 """
 
+import warnings
+
 import numpy as np
 from imblearn.ensemble import BalancedRandomForestClassifier
 from joblib import Parallel, delayed
@@ -27,7 +29,8 @@ from core.settings import MOST_COMPONENTS, MOST_NEIGHBOURS
 
 
 def _embed(seen: np.ndarray, labels: np.ndarray, unseen: np.ndarray) -> list[np.ndarray]:
-    ranked = np.argsort(-np.nan_to_num(f_classif(seen, labels)[0]))
+    with warnings.catch_warnings(action="ignore"):  # it lists every constant gene
+        ranked = np.argsort(-np.nan_to_num(f_classif(seen, labels)[0]))
     genes, markers = ranked[:MARKER_POOL], ranked[:GENES_PER_AXIS]
     for _ in range(MOST_ROUNDS):
         forest = BalancedRandomForestClassifier(core.Settings.n_trees, random_state=0)
