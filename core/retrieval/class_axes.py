@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.retrieval.markers import Markers, strongest
+from core.softmax import softmax
 
 GENES_PER_AXIS = 500
 _RANK_OFFSET = 30  # a gene's weight falls as 1 / sqrt(rank + this)
@@ -23,9 +24,7 @@ class ClassAxes:
     offsets: np.ndarray
 
     def transform(self, profiles: np.ndarray) -> np.ndarray:
-        scores = profiles @ self.directions + self.offsets
-        likeness = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -200))
-        return likeness / likeness.sum(axis=1, keepdims=True)
+        return softmax(profiles @ self.directions + self.offsets)
 
     def secant(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The matrix that takes two profiles' difference exactly to their likenesses' difference.

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.folds import independent_counts
 from core.retrieval.retriever import Poll
+from core.softmax import softmax
 from core.validation.metrics import Z_99, Confusion, wilson_interval
 
 SURE_ENOUGH = 0.85
@@ -41,7 +42,7 @@ class Calibration:
         return wilson_interval(self.balanced_accuracy, self.class_sizes, Z_99)[0] > self.chance
 
     def probabilities(self, poll: Poll) -> np.ndarray:
-        return _softmax(_evidence(poll) @ self.slopes)
+        return softmax(_evidence(poll) @ self.slopes)
 
     def is_far(self, poll: Poll) -> np.ndarray:
         return np.asarray(poll.closeness.max(axis=1) < self.least_closeness)
@@ -61,7 +62,7 @@ def calibrate(poll: Poll, labels: np.ndarray, groups: np.ndarray) -> Calibration
     targets = np.where(labels[:, None] == np.arange(n_classes), 1 - doubt, doubt / (n_classes - 1))
 
     def loss(slopes: np.ndarray) -> tuple[float, np.ndarray]:
-        probabilities = _softmax(evidence @ slopes)
+        probabilities = softmax(evidence @ slopes)
         ridge = _RIDGE / n_patients * slopes
         value = -np.sum(targets * np.log(probabilities)) / len(labels) + ridge @ slopes
         gradient = np.tensordot(probabilities - targets, evidence) / len(labels) + 2 * ridge
@@ -81,8 +82,3 @@ def calibrate(poll: Poll, labels: np.ndarray, groups: np.ndarray) -> Calibration
 
 def _evidence(poll: Poll) -> np.ndarray:
     return np.stack([poll.shares, poll.closeness, np.log(poll.class_sizes + 0.5)], axis=-1)
-
-
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -200))
-    return odds / odds.sum(axis=1, keepdims=True)
