@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from assets import FOLDER
-from pages.parts import failures, screens, server
+from pages.parts import failures, picks, redraws, screens, server
 from pages.parts.gate import Gate
 
 
@@ -17,10 +17,12 @@ def main() -> None:
         '<div class="research-use"><b>For research use only.</b> '
         "GeneCase is not a medical device and makes no diagnosis.</div>"
     )
-    screen.run()
+    with picks.listening():
+        screen.run()
 
 
 server.configure()
+redraws.install()
 app = st.App(
     main,
     lifespan=server.lifespan,

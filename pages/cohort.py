@@ -23,6 +23,4 @@ class CohortView:
 def show() -> None:
     state = current()
     display.heading("Cohort", "What did I load, was it read correctly, and is anything odd?")
-    label, tab = tabs(state.view(CohortView), "tab", list(PANELS))
-    with tab:
-        PANELS[label](state)
+    PANELS[tabs(state.view(CohortView), "tab", list(PANELS))](state)

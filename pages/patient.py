@@ -24,14 +24,12 @@ def show() -> None:
             on_click=_default_normalisation,
         )
         return
-    files, choices = st.columns([2, 3], gap="large")
-    with files:
+    row = st.container(horizontal=True, key="patient-choices")
+    with row.container(key="patient-source-files"):
         upload.ask_for_files(view)
-        with st.container(key="patient-example-place"):
-            upload.offer_example(study)
+        upload.offer_example(study)
     with st.container():
         upload.read_files(study, view)
-    row = choices.container(horizontal=True, key="patient-choices")
     with row:
         chooser.choose_patient(study, view)
     with st.container():  # one place, whatever it holds, so that the tabs below are not rebuilt
@@ -65,9 +63,8 @@ def _evidence(study: Study, view: Patient, subject: Subject | None, batch: Cohor
     labels = [WORKLIST, *parts] if batch and len(batch.samples) > 1 else list(parts)
     if view.tab not in labels:
         view.tab = next(iter(parts))
-    label, tab = controls.tabs(view, "tab", labels)
-    with tab:
-        if batch and label == WORKLIST:
-            worklist.show(study, view, batch, subject)
-        elif subject:
-            parts[label](subject)
+    label = controls.tabs(view, "tab", labels)
+    if batch and label == WORKLIST:
+        worklist.show(study, view, batch, subject)
+    elif subject:
+        parts[label](subject)

@@ -10,7 +10,7 @@ from core.settings import LOWEST_ALPHA
 from core.study import Study
 from core.views.catalogue import Catalogue, alpha_step
 from core.views.cohort_summary import unlike_test_set
-from pages.parts import display, jobs
+from pages.parts import display, jobs, markup
 from pages.parts.controls import choice, mirror
 from pages.parts.rules import card, genes, panels
 from pages.parts.rules.view import Listing, RulesView
@@ -52,12 +52,11 @@ def _workbench(study: Study, view: RulesView, listing: Listing) -> DeltaGenerato
     display.answer(listing.catalogue.headline(listing.alpha))
     if warning := unlike_test_set(study):
         st.warning(md(warning), icon=":material/warning:")
-    left, right = st.container(key="side-by-side").columns(2, gap="medium")
+    left, right = display.halves("rules")
     with left:
         _alpha(listing.alpha, move)
         chance = study.chance_rules() if study.is_ready("chance_rules") else None
-        curve = alpha_curve(listing.catalogue.counts, listing.alpha, chance)
-        st.markdown(curve, unsafe_allow_html=True)  # st.html drops SVG; this has no user's text
+        markup.show(markup.drawing(alpha_curve(listing.catalogue.counts, listing.alpha, chance)))
         first = alpha_step(listing.catalogue.best.alpha)
         if LOWEST_ALPHA <= first < listing.alpha:
             st.button(f"Go to α = {first:.2f}", key="first-alpha", on_click=move, args=[first])

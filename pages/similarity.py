@@ -29,9 +29,7 @@ def show() -> None:
     with st.container():
         if retrieval.is_tuned(study):
             display.answer(similarity.summary(study))
-            label, tab = controls.tabs(view, "tab", list(TABS))
-            with tab:
-                TABS[label](study)
+            TABS[controls.tabs(view, "tab", list(TABS))](study)
     pipeline.show_preset(study)
     with st.expander("Expert settings", **controls.choice(view, "shows_expert_settings")):
         if view.shows_expert_settings:

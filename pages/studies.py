@@ -22,7 +22,5 @@ def show() -> None:
     save.show(state, view)
     with st.container():
         show_outcome(state, view)
-    label, tab = controls.tabs(view, "tab", list(_PARTS))
-    with tab:
-        _PARTS[label](state, view)
+    _PARTS[controls.tabs(view, "tab", list(_PARTS))](state, view)
     display.next_step("patient", "assess a patient with this study")

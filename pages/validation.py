@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from core.charts.validation import shares_html
 from core.folds import SMALLEST_SCORED_CLASS
@@ -14,9 +15,8 @@ from core.study import Study
 from core.validation import sentences, tables
 from core.validation.nested import default_repeats
 from core.validation.summary import MOST_REPEATS, WHY_OPTIMISTIC, Validation, validate
-from pages.parts import controls, display, jobs, retrieval
+from pages.parts import controls, display, jobs, markup, retrieval
 from pages.parts.state import computed, current
-from pages.parts.text import md
 from pages.parts.validation import cohorts, scores, shuffles
 
 ACCURACY, STAGES, SHUFFLES = "Cross-validation", "Stages and baselines", "Permutation test"
@@ -55,20 +55,19 @@ def _show_results(study: Study, view: ValidationView) -> None:
         labels = [ACCURACY, STAGES, SHUFFLES, *labels]
     if view.tab not in labels:
         view.tab = labels[0]
-    label, tab = controls.tabs(view, "tab", labels)
-    with tab:
-        if label == ACCURACY:
-            _show_accuracy(study, view, validation)
-        elif label == STAGES:
-            _show_stages(validation)
-        elif label == SHUFFLES:
-            shuffles.show(study)
-        elif label == TEST_SET:
-            cohorts.show_test_set(study)
-        elif label == SECOND_COHORT:
-            cohorts.show_second_cohort(study)
-        else:
-            _show_methods(study, view)
+    label = controls.tabs(view, "tab", labels)
+    if label == ACCURACY:
+        _show_accuracy(study, view, validation)
+    elif label == STAGES:
+        _show_stages(validation)
+    elif label == SHUFFLES:
+        shuffles.show(study)
+    elif label == TEST_SET:
+        cohorts.show_test_set(study)
+    elif label == SECOND_COHORT:
+        cohorts.show_second_cohort(study)
+    else:
+        _show_methods(study, view)
 
 
 def _show_headline(study: Study, view: ValidationView) -> Validation | None:
@@ -80,30 +79,31 @@ def _show_headline(study: Study, view: ValidationView) -> Validation | None:
             "Add samples, or merge small classes."
         )
         return None
-    top = st.container()
+    top = st.empty()
     key, work = (study.key("validation"), view.repeats), partial(validate, study, view.repeats)
     validation = jobs.run("validation", key, work, label="The full validation")
-    with top:
-        if validation:
-            accuracy = validation.retrieval.confusion.balanced_accuracy
-            display.answer(sentences.headline(accuracy, validation.chance, validation.has_signal))
-            _show_figures(validation)
-        elif view.repeats is None:
-            accuracy = calibration.balanced_accuracy
-            display.answer(sentences.headline(accuracy, calibration.chance, calibration.has_signal))
-            interval = sentences.interval_text(calibration.interval)
-            st.html(shares_html([("Retrieval", accuracy, interval)]))
-        else:
-            display.answer("The validation with this number of repeats is not finished.")
-        st.caption(
-            "Balanced accuracy is the share of each class recognised, averaged over classes. "
-            + f"A call is an answer sure enough not to be withheld. {WHY_OPTIMISTIC}"
-            * bool(validation)
+    if validation:
+        accuracy = validation.retrieval.confusion.balanced_accuracy
+        answer = sentences.headline(accuracy, validation.chance, validation.has_signal)
+        figures = _figures(validation)
+    elif view.repeats is None:
+        accuracy = calibration.balanced_accuracy
+        answer = sentences.headline(accuracy, calibration.chance, calibration.has_signal)
+        figures = shares_html(
+            [("Retrieval", accuracy, sentences.interval_text(calibration.interval))]
         )
+    else:
+        answer, figures = "The validation with this number of repeats is not finished.", ""
+    meanings = markup.caption(
+        "Balanced accuracy is the share of each class recognised, averaged over classes. ",
+        f"A call is an answer sure enough not to be withheld. {WHY_OPTIMISTIC}" * bool(validation),
+    )
+    with top:
+        display.answer(answer, Markup(figures), meanings)
     return validation
 
 
-def _show_figures(validation: Validation) -> None:
+def _figures(validation: Validation) -> str:
     calls, honest = validation.calls, validation.retrieval
     shares = [
         (label, own.confusion.balanced_accuracy, sentences.interval_text(own.interval))
@@ -111,17 +111,14 @@ def _show_figures(validation: Validation) -> None:
     ]
     shares.append(("Retrieval, optimistic", validation.optimistic_accuracy, "Do not quote this"))
     right = f"{share_text(calls.right / calls.made)} of them right" if calls.made else "None"
-    st.html(shares_html([*shares, ("Calls made", calls.made / calls.assessed, right)]))
+    return shares_html([*shares, ("Calls made", calls.made / calls.assessed, right)])
 
 
 def _show_accuracy(study: Study, view: ValidationView, validation: Validation | None) -> None:
     with st.container():
         if validation:
-            notes = [
-                *sentences.design_notes(validation),
-                sentences.calls_sentence(validation.calls),
-            ]
-            st.caption(md(" ".join(notes)))
+            notes = sentences.design_notes(validation)
+            display.caption(" ".join([*notes, sentences.calls_sentence(validation.calls)]))
             scores.show(validation, "cross-validation")
     usual = default_repeats(len(study.cohort.samples))
 
@@ -130,7 +127,7 @@ def _show_accuracy(study: Study, view: ValidationView, validation: Validation | 
 
     repeats = controls.mirror("repeats", view.repeats or usual, store)
     st.number_input("Repeats", 1, MOST_REPEATS, width=170, **repeats)
-    st.caption(
+    display.caption(
         "Each repeat deals the patients into new folds. More repeats steady the figures; they add "
         "no patients, so they do not narrow the interval."
     )
@@ -138,17 +135,19 @@ def _show_accuracy(study: Study, view: ValidationView, validation: Validation | 
 
 def _show_stages(validation: Validation | None) -> None:
     if validation is None:
-        st.caption("The stages and baselines appear when the full validation is done.")
+        display.caption("The stages and baselines appear when the full validation is done.")
         return
     st.markdown(f"**{sentences.baseline_sentence(validation)}**")
     scores.figures_table(tables.stage_table(validation), "stages")
-    st.caption(
+    display.caption(
         "Each stage is added to the one above and tested against it; one that is switched off is "
         "tried all the same. BIRF chooses genes, KPCA turns them into components, class axes "
         "measure likeness to each class, and SMOTE adds synthetic cases to small classes."
     )
     scores.figures_table(tables.baseline_table(validation), "baselines")
-    st.caption(f"The baselines are simpler methods on the same folds. {sentences.PAIRED_TESTS}")
+    display.caption(
+        f"The baselines are simpler methods on the same folds. {sentences.PAIRED_TESTS}"
+    )
 
 
 def _show_methods(study: Study, view: ValidationView) -> None:
@@ -156,7 +155,7 @@ def _show_methods(study: Study, view: ValidationView) -> None:
         return methods_paragraph(study.fit(progress))
 
     if paragraph := jobs.run("methods", study, write, label="Writing the methods"):
-        st.caption(
+        display.caption(
             "Written from the settings in use, ready to paste into a paper."
             + " It reports the study's own run, with the usual repeats." * bool(view.repeats)
         )

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import streamlit as st
+from markupsafe import Markup
 
 from core.charts import weights as charts
 from core.retrieval.weights import Evolution
@@ -15,7 +16,7 @@ from core.validation.sentences import PAIRED_TESTS
 from core.validation.tables import WEIGHTING_NAMES, weighting_table
 from core.views import weighting
 from core.views.similarity import coordinate_names
-from pages.parts import controls, display, jobs, retrieval
+from pages.parts import controls, display, jobs, markup, retrieval
 from pages.parts.state import computed, current
 from pages.parts.validation.scores import figures_table
 
@@ -42,7 +43,7 @@ def show() -> None:
 
 
 def _show_weights(study: Study, view: WeightsView) -> None:
-    answer, weights = st.container(), _fixed_weights(study)
+    answer, weights = st.empty(), _fixed_weights(study)
     in_use = f"The study uses {study.settings.weighting} weights."
     if study.space().layout.splits:
         sentence = _show_genetic(study, view, weights)
@@ -50,8 +51,7 @@ def _show_weights(study: Study, view: WeightsView) -> None:
         sentence = "The cohort is too small to learn weights or to test them."
     with answer:
         display.answer(sentence or f"{in_use} Start the GA to see whether learned weights help.")
-    with st.container():
-        _show_choice(study, weights)
+    _show_choice(study, weights)
 
 
 def _fixed_weights(study: Study) -> dict[str, np.ndarray]:
@@ -80,7 +80,7 @@ def _show_genetic(study: Study, view: WeightsView, weights: dict[str, np.ndarray
             evolution = study.evolution()
         if evolution is None:
             if view.run and job is None:
-                st.caption("The last run was made with other settings, so it is not shown.")
+                display.caption("The last run was made with other settings, so it is not shown.")
             return None
         _draw_run(study, evolution)
         done = weighting.generations_of(evolution)
@@ -108,7 +108,7 @@ def _show_controls(running: jobs.Job[Evolution] | None) -> None:
         st.button("Start the GA", key="start-ga", type="primary", disabled=bool(running))
         stop = running.cancel if running else None
         st.button("Stop", key="stop-ga", disabled=not running, on_click=stop)
-    st.caption(
+    display.caption(
         "The genetic algorithm (GA) breeds a population of weightings, keeping each generation's "
         "best. The seed fixes the run."
     )
@@ -126,23 +126,23 @@ def _draw_live(study: Study, view: WeightsView) -> None:
 
 
 def _draw_run(study: Study, evolution: Evolution) -> None:
-    fitness, history = st.columns(2, gap="medium")
-    fitness.markdown(charts.fitness_chart(evolution), unsafe_allow_html=True)  # st.html drops SVG
-    history.html(charts.history_chart(evolution, coordinate_names(study)))
-    st.caption(
+    fitness = markup.drawing(charts.fitness_chart(evolution))
+    history = Markup(charts.history_chart(evolution, coordinate_names(study)))
+    meaning = markup.caption(
         f"{weighting.run_sentence(evolution)} Fitness is 1 − balanced accuracy on the tuning "
         "folds, so lower is better. A stronger shade is a heavier weight."
     )
+    markup.show(markup.columns("even", fitness, history), meaning)
 
 
 def _show_comparison(study: Study) -> str | None:
-    st.subheader("Side by side", anchor=False)
+    markup.show(markup.title("Side by side"))
     compare = partial(compare_weightings, study)
     results = computed(study, "weightings", compare, label="Testing on held-out patients")
     if results is None:
         return None
     figures_table(weighting_table(results), "weightings")
-    st.caption(
+    display.caption(
         "Balanced accuracy is the share of each class recognised, averaged over classes. The GA "
         "optimises the tuning figure, which flatters it; for the held-out one it was run afresh "
         f"without the patients it was tested on. The paper's average accuracy is the mean of "
@@ -153,16 +153,15 @@ def _show_comparison(study: Study) -> str | None:
 
 def _show_choice(study: Study, weights: dict[str, np.ndarray]) -> None:
     names = coordinate_names(study)
-    picture, side = st.columns([7, 3], gap="medium")
+    picture, side = display.halves("picture")
+    some = f" The {charts.MOST_COORDINATES} heaviest of {len(names):,} are drawn."
+    meaning = markup.caption(
+        "A weight is how much one coordinate (likeness to a class, or a pattern of genes) "
+        "counts in the distance between two patients.",
+        some * (len(names) > charts.MOST_COORDINATES),
+    )
     with picture:
-        st.html(charts.weights_chart(weights, names))
-        some = f" The {charts.MOST_COORDINATES} heaviest of {len(names):,} are drawn."
-        st.caption(
-            "A weight is how much one coordinate (likeness to a class, or a pattern of genes) "
-            "counts in the distance between two patients."
-            + some
-            * (len(names) > charts.MOST_COORDINATES)
-        )
+        markup.show(Markup(charts.weights_chart(weights, names)), meaning)
         display.download(lambda: weighting.weights_table(study, weights), "weights", "weights")
     side.radio(
         "**The study uses**",

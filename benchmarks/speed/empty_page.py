@@ -2,11 +2,10 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 NAMES = ("Cohort", "Rules", "Similarity", "Weights", "Patient", "Validation", "Studies")
-CONTROLS = ("slider", "list", "table")
+CONTROLS = ("slider", "list")
 OPTIONS = [f"Option {number}" for number in range(10)]
 
 
@@ -16,12 +15,7 @@ def show(name: str) -> None:
     if name == "slider":
         value = st.slider("Slider", 1, 20, 10, key=name)
     elif name == "list":
-        value = st.selectbox("List", OPTIONS, key=name)
-    elif name == "table":
-        modes = ["single-row", "single-cell"]
-        value = st.dataframe(
-            pd.DataFrame({"Option": OPTIONS}), key=name, on_select="rerun", selection_mode=modes
-        )
+        value = st.radio("List", OPTIONS, key=name)
     st.text(f"{name}: {value}")
 
 

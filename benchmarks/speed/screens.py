@@ -31,17 +31,13 @@ def _slide(key: str, tab: Tab, turn: int) -> None:
     tab.widget(key).get_by_role("slider").press("ArrowRight" if turn % 2 else "ArrowLeft")
 
 
-def _choose(key: str, tab: Tab, turn: int) -> None:
-    tab.widget(key).scroll_into_view_if_needed()
-    tab.page.wait_for_timeout(100)  # a scroll would close the list
-    tab.widget(key).get_by_role("combobox").click()
-    tab.page.wait_for_timeout(150)  # the list unfolds
-    tab.page.get_by_role("option").nth(3 + turn % 2).click()
+def _step(key: str, tab: Tab, turn: int) -> None:
+    chosen = tab.widget(key).locator("[aria-selected=true], input:checked")
+    chosen.press("ArrowUp" if turn % 2 else "ArrowDown")
 
 
-def _click_row(key: str, tab: Tab, turn: int) -> None:
-    place = {"x": 120, "y": 85 + 35 * (turn % 2)}
-    tab.widget(key).locator("canvas").first.click(position=place, force=True)
+def _click(key: str, tab: Tab, turn: int) -> None:
+    tab.widget(key).locator("tbody tr, [role=radiogroup] label").nth(1 + turn % 2).click()
 
 
 def _follow(screen: str, tab: Tab, turn: int) -> None:
@@ -51,12 +47,13 @@ def _follow(screen: str, tab: Tab, turn: int) -> None:
 # The work, our screen, the action, our control's key and the peer's.
 CONTROLS = (
     ("Move α", "Rules", _slide, "alpha", "slider"),
-    ("Choose a gene in the table", "Rules", _click_row, "genes", "table"),
-    ("Choose a gene from the list", "Rules", _choose, "rule", "list"),
+    ("Choose a gene by key", "Rules", _step, "genes", "list"),
+    ("Choose a gene by click", "Rules", _click, "genes", "list"),
     ("Move d", "Similarity", _slide, "d", "slider"),
     ("Move k", "Similarity", _slide, "k", "slider"),
-    ("Choose a neighbour in the table", "Patient", _click_row, "patient-neighbours", "table"),
-    ("Choose a neighbour from the list", "Patient", _choose, "patient-neighbour", "list"),
+    ("Move k beside a patient", "Patient", _slide, "k", "slider"),
+    ("Choose a neighbour by key", "Patient", _step, "patient-neighbours", "list"),
+    ("Choose a neighbour by click", "Patient", _click, "patient-neighbours", "list"),
 )
 
 

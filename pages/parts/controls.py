@@ -1,6 +1,7 @@
 """Widgets that show a value kept elsewhere, since Streamlit forgets theirs between screens."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,7 +10,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.errors import InputError
 from core.files import Source
-from pages.parts import failures
+from pages.parts import failures, markup, picks, redraws
 from pages.parts.state import current
 
 
@@ -20,6 +21,7 @@ def mirror(key: str, value: object, store: Callable[[Any], object]) -> dict[str,
     """
 
     def on_change() -> None:
+        redraws.note_change(key, st.session_state[key])
         try:
             store(st.session_state[key])
         except InputError as error:
@@ -42,11 +44,23 @@ def choice(view: object, name: str) -> dict[str, Any]:
     return mirror(key, getattr(view, name), lambda chosen: setattr(view, name, chosen))
 
 
-def tabs(view: object, name: str, labels: Sequence[str]) -> tuple[str, Any]:
-    """Tabs that mirror a field of a view. Returns the open one's label and its container."""
-    containers = st.tabs(labels, **choice(view, name))
-    label = getattr(view, name)
-    return label, containers[labels.index(label)]
+def tabs(view: object, name: str, labels: Sequence[str]) -> str:
+    """A strip of tabs that mirrors a field of a view. Returns the open one's label."""
+    key, opened = f"{type(view).__name__}-{name}", getattr(view, name)
+    picks.offer(key, {label: label for label in labels}, partial(setattr, view, name))
+    strip = (
+        markup.tag(
+            "button",
+            label,
+            role="tab",
+            aria_selected=str(label == opened).lower(),
+            tabindex=0 if label == opened else -1,
+            data_pick=label,
+        )
+        for label in labels
+    )
+    markup.show(markup.tag("div", *strip, role="tablist", data_picks=key))
+    return str(opened)
 
 
 def uploader(
@@ -69,16 +83,3 @@ def uploader(
 
     more.setdefault("accept_multiple_files", True)
     st.container(key=key).file_uploader(label, key=f"{key}-{turn}", on_change=on_change, **more)
-
-
-def row_picker(key: str, row: int | None, pick: Callable[[int], object]) -> dict[str, Any]:
-    """Keyword arguments that make a table mark `row` and pass each clicked row to `pick`."""
-
-    def store(state: Any) -> None:
-        selection = state["selection"]
-        if rows := [cell[0] for cell in selection["cells"]] or selection["rows"]:
-            pick(rows[0])
-
-    marked = {"selection": {"rows": [] if row is None else [row], "columns": [], "cells": []}}
-    on_select = mirror(key, marked, store)["on_change"]
-    return {"key": key, "on_select": on_select, "selection_mode": ["single-row", "single-cell"]}

@@ -7,29 +7,41 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import streamlit as st
+from markupsafe import Markup
+from streamlit.delta_generator import DeltaGenerator
 
-from assets import FOLDER
 from core.charts.sketch import svg
 from core.charts.style import Figure
 from core.files import csv_bytes, safe_file_name
-from pages.parts import screens
+from pages.parts import markup, picks, screens
 from pages.parts.state import current
-from pages.parts.text import md
 
 MOST_ROWS = 1000
 _LONGEST_SKETCHED_NAME = 16
-_PICK_SCRIPT = (FOLDER / "pick.js").read_text(encoding="utf-8")
-_INERT = {ord(mark): f"&#{ord(mark)};" for mark in "\n\r:"}
 
 
 def heading(title: str, question: str) -> None:
-    study = f"Study: <b>{html.escape(current().study.name)}</b>"
-    st.html(f'<hgroup class="heading"><h1>{title}</h1><p>{question} · {study}</p></hgroup>')
+    about = markup.paragraph(f"{question} · Study: ", markup.bold(current().study.name))
+    markup.show(markup.tag("hgroup", markup.tag("h1", title), about, kind="heading"))
 
 
-def answer(sentence: str) -> None:
-    """The screen's answer in plain words. It is plain text, so it may quote the user's."""
-    st.container(key="answer").subheader(md(sentence), anchor=False)
+def answer(sentence: str, *more: Markup) -> None:
+    """The screen's answer in plain words, and whatever follows it."""
+    markup.show(headline(sentence), *more)
+
+
+def headline(sentence: str) -> Markup:
+    return markup.tag("h2", sentence, id="answer")
+
+
+def caption(text: str) -> None:
+    markup.show(markup.caption(text))
+
+
+def halves(name: str) -> tuple[DeltaGenerator, DeltaGenerator]:
+    """Two places side by side where there is room. assets/style.css has each `name`'s widths."""
+    row = st.container(horizontal=True, key=f"halves-{name}")
+    return row.container(), row.container()
 
 
 def chart(figure: Figure, *, key: str, **more: Any) -> Any:
@@ -44,21 +56,25 @@ def sketch(
     key: str,
     zoom: bool = False,
     pick: Callable[[int], object] | None = None,
+    above: str = "",
+    below: str = "",
 ) -> None:
-    """A scatter figure as the reports draw it, which is painted at once.
+    """A scatter figure as the reports draw it, which is painted at once, between its words.
 
     Plotly draws it instead if the user wants to `zoom` and hover, or if a name would be cut short.
     `pick` is given the `customdata` of a clicked point.
     """
     names = (html.unescape(trace.get("name", "")) for trace in figure["data"])
     if zoom or any(len(name) > _LONGEST_SKETCHED_NAME for name in names):
+        markup.show(above)
         chart(figure, key=key, **(_plotly_picker(key, pick) if pick else {}))
-    elif pick:
-        _pickable(svg(figure, description, *size, pickable=True), f"{key}-sketch", pick)
-    else:
-        # st.html drops SVG, and in Markdown a line end or a colon could start something else.
-        drawing = str(svg(figure, description, *size)).translate(_INERT)
-        st.markdown(f'<div class="sketch">{drawing}</div>', unsafe_allow_html=True)
+        markup.show(below)
+        return
+    if pick:
+        points = (point for trace in figure["data"] for point in trace.get("customdata", ()))
+        picks.offer(key, {str(point): int(point) for point in points}, pick)
+    drawing = markup.drawing(svg(figure, description, *size, pickable=bool(pick)))
+    markup.show(above, markup.tag("div", drawing, kind="sketch", data_picks=key), below)
 
 
 def _plotly_picker(key: str, pick: Callable[[int], object]) -> dict[str, Any]:
@@ -70,35 +86,15 @@ def _plotly_picker(key: str, pick: Callable[[int], object]) -> dict[str, Any]:
     return {"on_select": on_select, "selection_mode": "points"}
 
 
-def _pickable(drawing: str, key: str, pick: Callable[[int], object]) -> None:
-    def on_change() -> None:
-        if picked := st.session_state[key].get("picked"):
-            pick(int(picked["point"]))
-
-    component = st.components.v2.component(
-        "sketch", html='<div class="sketch"></div>', js=_PICK_SCRIPT, isolate_styles=False
-    )
-    component(key=key, data={"svg": str(drawing)}, on_picked_change=on_change)
+def table(rows: pd.DataFrame, *, key: str, file_name: str, **more: Any) -> None:
+    """The first rows on the screen, and all of them in the download `KEY-download`."""
+    st.dataframe(rows.head(MOST_ROWS), key=key, hide_index=True, **more)
+    download(lambda: rows, key, file_name, download_label(len(rows), MOST_ROWS))
 
 
-def table(
-    rows: pd.DataFrame,
-    *,
-    key: str,
-    file_name: str,
-    whole: tuple[int, Callable[[], pd.DataFrame]] | None = None,
-    **more: Any,
-) -> Any:
-    """The first rows on the screen, and all of them in the download `KEY-download`.
-
-    Where `rows` is only the start of a costly table, `whole` is its length and its maker.
-    """
-    first = rows.head(MOST_ROWS)
-    length, make = whole or (len(rows), lambda: rows)
-    shown = st.dataframe(first, key=key, hide_index=True, **more)
-    cut_short = f" (all {length:,} rows; the first {len(first):,} are shown)"
-    download(make, key, file_name, "Download" + cut_short * (length > len(first)))
-    return shown
+def download_label(n_rows: int, n_shown: int) -> str:
+    cut_short = f" (all {n_rows:,} rows; the first {n_shown:,} are shown)"
+    return "Download" + cut_short * (n_rows > n_shown)
 
 
 def download(

@@ -119,7 +119,7 @@ class Tab:
 
     def widget(self, key):
         """The element or container that was given this key."""
-        return self.page.locator(f".st-key-{key}")
+        return self.page.locator(f".st-key-{key}, [data-picks='{key}'], #{key}")
 
     def click(self, button, *, jobs=True):
         self.page.get_by_role("button", name=button).click()

@@ -29,7 +29,7 @@ def test_moving_alpha_and_choosing_a_gene_carry_through_to_the_sheet_and_the_pro
     assert "At α = 0.95, 3 genes tell ALL from AML" in tab.text
     assert tab.page.locator(".alpha-curve .here").text_content() == "3"
     assert tab.page.locator(".heat-map .side div").count() == 3
-    tab.widget("genes").locator("canvas").first.click(position={"x": 120, "y": 88}, force=True)
+    tab.widget("genes").get_by_text("CST3").click()
     assert "If CST3 is above 1419.5" in tab.settle().text
     assert tab.download("genes-download")[1].count(b"\n") == 4
     open_tab(tab, "Rule sheet")

@@ -29,8 +29,7 @@ def test_a_click_in_the_table_or_on_the_map_chooses_whom_to_compare(new_tab, ser
     listed = [line.split(",")[1] for line in table.decode().splitlines()[1:]]
     compared = tab.page.locator(".likeness .compared")
     expect(compared).to_have_text(listed[0])
-    grid = tab.widget("patient-neighbours").bounding_box()
-    tab.page.mouse.click(grid["x"] + 300, grid["y"] + 36 + 2.5 * 32, delay=50)
+    tab.widget("patient-neighbours").get_by_text(listed[2]).click()
     expect(compared).to_have_text(listed[2])
     point = tab.page.locator(".sketch [data-pick]").last
     point.click()
@@ -73,9 +72,11 @@ def test_a_click_in_a_sorted_worklist_opens_that_rows_patient(new_tab, server):
     table = pd.DataFrame(cohort.values[[0, 20, 30]].T, cohort.genes, ["P2", "P1", "P3"])
     tab.upload("patient-files", {"three.csv": table.to_csv().encode()})
     assert "Of 3 patients" in tab.text
-    for row, shown in enumerate(("P2", "P1", "P2", "P3")):  # the first click is on the heading
-        grid = tab.widget("patient-worklist").bounding_box()
-        tab.page.mouse.click(grid["x"] + 50, grid["y"] + 18 + 35 * row, delay=50)
+    worklist = tab.widget("patient-worklist")
+    worklist.get_by_role("button", name="Patient").click()
+    for row, shown in enumerate(("P1", "P2", "P3")):
+        tab.settle()
+        worklist.locator("tbody tr").nth(row).click()
         expect(tab.widget("answer")).to_contain_text(shown)
         tab.settle()
     assert len(ZipFile(io.BytesIO(tab.download("patient-reports")[1])).namelist()) == 3

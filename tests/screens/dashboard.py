@@ -3,12 +3,14 @@
 import html
 import re
 
+import pandas as pd
 from streamlit.testing.v1 import AppTest
 
 from pages.cohort import CohortView
 from pages.parts.failures import UNEXPECTED
 from pages.parts.jobs import Board
 from pages.parts.patient.view import Patient
+from pages.parts.picks import OFFERS, name_of
 from pages.parts.rules.view import RulesView
 from pages.parts.sessions import COOKIE
 from pages.parts.state import State
@@ -31,19 +33,27 @@ VIEWS = {
 def script():
     import streamlit as st
 
-    from pages.parts import screens
+    from pages.parts import picks, screens
     from pages.parts.state import current
 
     if opening := st.session_state.pop("opening", None):
         current().open(opening)
     st.navigation([screens.page(name) for name in screens.NAMES])
-    screens.load(st.session_state["screen"]).show()
+    if picked := st.session_state.pop("picked", None):
+        choices, store = st.session_state[picks.OFFERS][picked[0]]
+        store(choices[picked[1]])
+    with picks.listening():
+        screens.load(st.session_state["screen"]).show()
 
 
 def as_read(markdown):
     return html.unescape(
         re.sub(r"\\(.)", r"\1", markdown.replace("**", "")).replace(":color[]", "")
     )
+
+
+def as_shown(pieces):
+    return [html.unescape(re.sub("<[^>]*>", "", piece)) for piece in pieces]
 
 
 class Dashboard:
@@ -81,6 +91,12 @@ class Dashboard:
             self.run(wait)
         return self
 
+    def pick(self, key, thing):
+        """Click the row or the heading that stands for `thing`."""
+        name = thing if thing in self.offers[key] else name_of(thing)
+        self.app.session_state["picked"] = key, name
+        return self.run()
+
     def upload(self, key, name, content):
         turn = self.app.session_state[f"{key}-turn"]
         uploader = self.app.file_uploader(f"{key}-{turn}")
@@ -109,12 +125,20 @@ class Dashboard:
         return list(self.app.session_state[COOKIE].states[Board]._jobs.values())
 
     @property
+    def offers(self):
+        return {key: list(offer[0]) for key, offer in self.app.session_state[OFFERS].items()}
+
+    @property
+    def markup(self):
+        return "\n".join(element.proto.body for element in self.app.get("html"))
+
+    @property
     def tabs(self):
-        return [tab.label for tab in self.app.tabs]
+        return as_shown(re.findall('role="tab".*?>(.*?)</button>', self.markup))
 
     @property
     def answer(self):
-        return as_read(self.app.subheader[0].value)
+        return as_shown(re.findall('id="answer">(.*?)</h2>', self.markup, re.DOTALL))[0]
 
     @property
     def errors(self):
@@ -123,11 +147,19 @@ class Dashboard:
     @property
     def text(self):
         kinds = ("subheader", "markdown", "caption", "info", "warning", "error")
-        return as_read("\n".join(part.value for kind in kinds for part in self.app.get(kind)))
+        written = "\n".join(part.value for kind in kinds for part in self.app.get(kind))
+        return "\n".join([as_read(written), *as_shown([self.markup])])
 
     @property
     def table(self):
-        return self.app.dataframe[0].value
+        """The table to choose a row from, as text, or else the first data grid."""
+        if not (grid := re.search('role="grid".*?</table>', self.markup, re.DOTALL)):
+            return self.app.dataframe[0].value
+        headings, *rows = (
+            as_shown(re.findall("<t[hd][^>]*>(.*?)</t[hd]>", row, re.DOTALL))
+            for row in re.findall("<tr.*?</tr>", grid[0], re.DOTALL)
+        )
+        return pd.DataFrame(rows, columns=headings)
 
     @property
     def columns(self):

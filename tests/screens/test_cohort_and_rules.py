@@ -138,8 +138,7 @@ def test_the_leukemia_example_shows_the_papers_rules_and_marks_newcomers():
     browser = Dashboard().go("rules")
     assert "If Zyxin is above 994, then AML: 11 of 11 patients" in browser.text
     assert all(fact in browser.text for fact in ("Cut:", "Selected again:", "shuffled labels:"))
-    [table] = browser.set("alpha", 0.95).app.dataframe
-    assert list(table.value["Status"]) == ["selected", "★ new", "★ new"]
+    assert list(browser.set("alpha", 0.95).table["Status"]) == ["selected", "★ new", "★ new"]
     assert browser.go("cohort").go("rules").app.slider(key="alpha").value == 0.95
 
 
@@ -167,8 +166,12 @@ def test_with_nothing_selected_one_click_goes_to_the_first_gene():
 
 def test_markers_can_be_listed_by_class_and_vote_on_the_test_set():
     browser = Dashboard("cohort", example_study("khan")).go("rules").set("alpha", 0.9)
-    [table] = browser.set("rules-target", 1).app.dataframe
-    assert table.value["Rule"].str.startswith(browser.state.study.cohort.classes[1]).all()
+    assert (
+        browser.set("rules-target", 1)
+        .table["Rule"]
+        .str.startswith(browser.state.study.cohort.classes[1])
+        .all()
+    )
     votes = browser.tab(TABS[1]).app.dataframe[-1].value
     assert (
         f"right for {(votes['Vote'] == votes['Class']).sum()} of {len(votes)} held" in browser.text

@@ -12,6 +12,11 @@ def as_file(cohort):
     return pd.DataFrame(cohort.values, cohort.samples, cohort.genes).T.to_csv().encode()
 
 
+def unfold(screen):
+    screen.view.is_narrowing = True
+    return screen.run()
+
+
 @pytest.fixture
 def screen():
     return Dashboard("patient", usual_study())
@@ -21,7 +26,7 @@ def test_with_no_test_set_it_opens_on_a_member_whom_the_model_never_saw():
     screen = Dashboard("patient", make_study(make_cohort(20)))
     assert screen.view.source == MEMBER
     assert screen.answer == "ZQ0-000 is most likely A"
-    assert screen.app.number_input(key="patient-count").max == 19
+    assert unfold(screen).app.number_input(key="patient-count").max == 19
     screen.set("patient-count", 19)
     assert sorted(screen.table["Patient"]) == list(screen.state.study.cohort.samples[1:])
 
@@ -35,11 +40,31 @@ def test_k_applies_at_once_and_to_the_study(screen):
 
 def test_filters_narrow_the_list_and_leave_the_call(screen):
     verdict = screen.answer
-    screen.set("patient-filters", ["age", "treatment"])
+    unfold(screen).set("patient-filters", ["age", "treatment"])
     screen.set("patient-filter-age", (20.0, 50.0)).set("patient-filter-treatment", ["chemo"])
     assert screen.table["age"].astype(int).between(20, 50).all()
     assert set(screen.table["treatment"]) == {"chemo"}
     assert screen.answer == verdict
+
+
+def test_a_heading_sorts_up_then_down_then_not_at_all_and_numbers_as_numbers(screen):
+    unfold(screen).set("patient-count", 20)
+    nearest_first = screen.table
+    months = sorted(nearest_first["months"], key=float)
+    assert months != sorted(months)
+    assert list(screen.pick("patient-neighbours-order", "months").table["months"]) == months
+    assert list(screen.pick("patient-neighbours-order", "months").table["months"]) == months[::-1]
+    assert screen.pick("patient-neighbours-order", "months").table.equals(nearest_first)
+
+
+def test_a_long_table_is_sent_in_parts_and_always_has_the_chosen_row(screen):
+    unfold(screen).set("patient-count", 48)
+    last = assess(usual_study(), usual_study().test)[0].distances.argmax()
+    last = usual_study().records.samples[last]
+    assert len(screen.table) == 25
+    assert list(screen.pick("patient-neighbours", last).table["Rank"][-2:]) == ["25", "48"]
+    assert f"Compared with 48. {last}" in screen.text
+    assert len(screen.pick("patient-neighbours-more", "more").table) == 48
 
 
 def test_a_bad_file_leaves_the_uploaded_patients_as_they_were(screen):
@@ -74,7 +99,8 @@ def test_a_retained_patient_is_the_next_ones_neighbour(screen):
     assert "needs a class" in screen.app.error[0].value
     screen.set("retain-label", "B").set("retain-field-outcome", "well").set("retain", True)
     assert "not on disk" in screen.app.success[0].value
-    screen.set("patient-source", "Held out").tab("Similar patients").set("patient-count", 49)
+    unfold(screen.set("patient-source", "Held out").tab("Similar patients"))
+    screen.set("patient-count", 49).pick("patient-neighbours-more", "more")
     case = screen.table.set_index("Patient").loc["ZQ5-000"]
     assert (case["Class"], case["outcome"]) == ("B", "well")
 

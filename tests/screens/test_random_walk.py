@@ -119,6 +119,9 @@ class Walker:
             dashboard.go(self.random.choice(NAMES))
         elif draw < 0.35 and dashboard.tabs:
             dashboard.tab(self.random.choice(dashboard.tabs))
+        elif draw < 0.45 and (offers := {k: v for k, v in dashboard.offers.items() if v}):
+            key = self.random.choice(sorted(offers))
+            dashboard.pick(key, self.random.choice(offers[key]))
         else:
             self.touch_a_widget()
         self.done[dashboard.screen] += 1

@@ -34,11 +34,13 @@ def _open(state: State, key: str) -> None:
 
 
 def credit(key: str) -> None:
-    st.caption(md(EXAMPLES[key].credit))
+    display.caption(EXAMPLES[key].credit)
     if not (files := _patient_files(key)):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(":small[Held-out patients to upload on the Patient screen:]", width="content")
+        st.html(
+            "<small>Held-out patients to upload on the Patient screen:</small>", width="content"
+        )
         for number, (name, content) in enumerate(files.items()):
             st.download_button(
                 md(name),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
+from markupsafe import Markup
 
 from core.charts.cohort import cohort_map
 from core.charts.instant import MOST_COLUMNS, class_bars, distributions
@@ -18,7 +19,7 @@ from core.views.cohort_summary import (
     study_parts,
 )
 from core.views.understanding import without_flags
-from pages.parts import display, jobs
+from pages.parts import display, jobs, markup
 from pages.parts.cohort import examples
 from pages.parts.controls import choice
 from pages.parts.state import State
@@ -40,13 +41,12 @@ class OverviewView:
 
 def show(state: State) -> None:
     study, cohort, view = state.study, state.study.cohort, state.view(OverviewView)
-    display.answer(cohort_headline(study))
     facts = [
         f"Classes are from the column “{cohort.label_column}”." if cohort.label_column else "",
         f"Samples with the same “{cohort.group_column}” stay together." * bool(cohort.group_column),
         f"Values are {SCALES[cohort.scale]}, {_NORMALISED[study.normalisation]}.",
     ]
-    st.caption(md(" ".join(filter(None, facts))))
+    display.answer(cohort_headline(study), markup.caption(" ".join(filter(None, facts))))
     job = ("inspection", (study.key("overview"), study.test), lambda _: inspect_study(study))
     jobs.start(*job).wait(_PATIENCE_SECONDS)  # a usual cohort is then drawn in one go
     inspection = jobs.run(*job, label="Looking the cohort over")
@@ -66,10 +66,8 @@ def oddities(inspection: Inspection) -> None:
     if inspection.oddities:
         st.warning(_bullets("Worth a look", inspection.oddities), icon=":material/warning:")
     else:
-        st.markdown(
-            ":green[:material/check_circle:] Nothing looks odd: no repeated, outlying or "
-            "incomplete sample, and no very small class."
-        )
+        absent = "no repeated, outlying or incomplete sample, and no very small class"
+        markup.show(markup.tag("p", f"Nothing looks odd: {absent}.", kind="all-clear"))
 
 
 def notes(sentences: Sequence[str]) -> None:
@@ -86,23 +84,25 @@ def _bullets(title: str, sentences: Sequence[str]) -> str:
 
 
 def _charts(cohort: Cohort, inspection: Inspection, view: OverviewView) -> None:
-    left, right = st.container(key="side-by-side").columns([2, 3], gap="large")
+    left, right = display.halves("cohort")
     with left:
-        _title("Classes", "The training samples of each class.")
-        st.html(class_bars(cohort))
+        title = _title("Classes", "The training samples of each class.")
+        markup.show(title, Markup(class_bars(cohort)))
     with right:
-        _title("Map", "Samples with similar expression lie close. The labels play no part in it.")
-        figure = cohort_map(cohort, inspection.overview)
-        display.sketch(figure, "Map of the cohort", (540, 210), key="cohort-map", zoom=view.zoom)
+        title = _title("Map", "Samples with similar expression lie close. The labels play no part.")
+        figure, size = cohort_map(cohort, inspection.overview), (540, 210)
+        display.sketch(
+            figure, "Map of the cohort", size, key="cohort-map", zoom=view.zoom, above=title
+        )
         st.toggle("Zoom and name the points", **choice(view, "zoom"))
     some = f" {MOST_COLUMNS} samples are drawn." * (len(cohort.samples) > MOST_COLUMNS)
-    _title(
+    title = _title(
         "Each sample's values",
         "As read. A box holds the middle half of a sample's genes, and its line 90%. One that "
         f"stands out may have failed in the laboratory: point at it for its name.{some}",
     )
-    st.html(distributions(cohort, inspection.overview))
+    markup.show(title, Markup(distributions(cohort, inspection.overview)))
 
 
-def _title(title: str, explanation: str) -> None:
-    st.markdown(f"**{title}**  \n:small[:gray[{explanation}]]")
+def _title(title: str, explanation: str) -> Markup:
+    return markup.tag("hgroup", markup.title(title), markup.caption(explanation))

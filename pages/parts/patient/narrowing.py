@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
+from core.grouping import list_briefly
 from core.patient.clinical_columns import Column, clinical_columns
 from core.patient.filters import Between, OneOf, passing, widest_filter
-from pages.parts.controls import mirror
+from pages.parts import display
+from pages.parts.controls import choice, mirror
 from pages.parts.patient.view import Patient, Subject
 from pages.parts.text import md
 
@@ -15,7 +17,28 @@ _MOST_OPTIONS = 200
 
 
 def show(subject: Subject) -> bool:
-    """Draw the controls, and say whether anybody passes."""
+    """Offer the controls, and say whether anybody passes."""
+    study, view, filters = subject.study, subject.view, subject.filters
+    label = "List more patients" + ", or only those with a certain record" * bool(
+        clinical_columns(study)
+    )
+    with st.expander(label, type="compact", **choice(view, "is_narrowing")):
+        if view.is_narrowing:
+            _controls(subject)
+    if not filters:
+        return True
+    count, n_cases = int(passing(study, filters).sum()), len(study.records.samples)
+    columns = list_briefly([one.column for one in filters])
+    display.caption(
+        f"{count:,} of {n_cases:,} previous patients pass the filters on {columns}; those with no "
+        "value recorded do not. Filters narrow the list and never change the call."
+    )
+    if not subject.neighbours:
+        st.info("No previous patient passes these filters. Widen or remove one.")
+    return bool(subject.neighbours)
+
+
+def _controls(subject: Subject) -> None:
     study, view, filters = subject.study, subject.view, subject.filters
     columns, n_cases = clinical_columns(study), len(study.records.samples)
 
@@ -49,16 +72,6 @@ def show(subject: Subject) -> bool:
                 _between(one, columns[one.column], view)
             else:
                 _one_of(one, columns[one.column], view)
-    if not filters:
-        return True
-    count = int(passing(study, filters).sum())
-    st.caption(
-        f"{count:,} of {n_cases:,} previous patients pass; those with no value recorded do not. "
-        "Filters narrow the list and never change the call."
-    )
-    if not subject.neighbours:
-        st.info("No previous patient passes these filters. Widen or remove one.")
-    return bool(subject.neighbours)
 
 
 def _between(chosen: Between, column: Column, view: Patient) -> None:

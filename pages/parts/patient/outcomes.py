@@ -7,7 +7,7 @@ from core.charts.patient_survival import survival_chart
 from core.patient.clinical_columns import clinical_columns
 from core.patient.outcomes import Groups, caution, outcome_table, summarise
 from core.patient.survival import likely_events, risk_table, status_columns, survival, time_columns
-from pages.parts import display, jobs, screens
+from pages.parts import display, jobs, markup, screens
 from pages.parts.controls import mirror
 from pages.parts.patient import narrowing
 from pages.parts.patient.view import Subject
@@ -26,9 +26,9 @@ def show(subject: Subject) -> None:
     if not narrowing.show(subject):
         return
     patient = subject.assessment
-    (st.caption if patient.call else st.warning)(caution(study, patient))
+    (display.caption if patient.call else st.warning)(caution(study, patient))
     groups = Groups.of(study, patient, subject.neighbours, subject.filters)
-    st.markdown("#### Treatments and outcomes")
+    markup.show(markup.title("Treatments and outcomes"))
     st.multiselect(
         "Columns to summarise",
         columns,
@@ -39,12 +39,14 @@ def show(subject: Subject) -> None:
         outcomes = [summarise(columns[name], groups) for name in subject.outcomes]
         st.html(bars.outcome_cards(outcomes))
         display.download(lambda: outcome_table(outcomes), "patient-outcomes", "outcomes")
-    st.markdown("#### Survival")
+    markup.show(markup.title("Survival"))
     if time_columns(study) and status_columns(study):
         _choose_endpoint(subject)
         _curves(subject, groups)
     else:
-        st.caption("Survival curves take a column of follow-up times and a column of statuses.")
+        display.caption(
+            "Survival curves take a column of follow-up times and a column of statuses."
+        )
 
 
 def _choose_endpoint(subject: Subject) -> None:
@@ -79,7 +81,7 @@ def _choose_endpoint(subject: Subject) -> None:
 def _curves(subject: Subject, groups: Groups) -> None:
     study, endpoint = subject.study, subject.endpoint
     if endpoint is None:
-        st.caption("Fill in all three to see Kaplan–Meier curves. They then join the report.")
+        display.caption("Fill in all three to see Kaplan–Meier curves. They then join the report.")
         return
     result = jobs.run(
         "patient-survival",
@@ -90,7 +92,7 @@ def _curves(subject: Subject, groups: Groups) -> None:
     if result:
         st.markdown(md(result.sentence))
         display.chart(survival_chart(result), key="patient-survival")
-        st.caption(
+        display.caption(
             "Kaplan–Meier curves: the estimated share still without the event. A tick marks the "
             "end of a patient's follow-up. The band is the 95% interval; it starts at a curve's "
             "first event, and a curve with no band is not certain."

@@ -8,7 +8,7 @@ from core.errors import InputError
 from core.patient.casebase import retain
 from core.patient.clinical_columns import clinical_columns
 from core.patient.outcomes import columns_to_record
-from pages.parts import failures, screens
+from pages.parts import display, failures, screens
 from pages.parts.controls import mirror
 from pages.parts.patient.view import HELD_OUT, MEMBER, UNLABELLED, Draft, Patient, Subject
 from pages.parts.state import current
@@ -53,7 +53,7 @@ def _link_to_studies(label: str) -> None:
 
 def _form(subject: Subject, draft: Draft) -> None:
     study, patient, state = subject.study, subject.assessment, current()
-    st.caption(
+    display.caption(
         "A retained patient becomes a previous patient for everyone assessed after. Give the "
         "class that was confirmed by other means: a model fed its own calls repeats its mistakes."
     )

@@ -1,6 +1,7 @@
 """The headline: the call or why there is none, how far to trust it, and the report."""
 
 import streamlit as st
+from markupsafe import Markup
 
 from core.charts import bars
 from core.cohort import Cohort
@@ -9,7 +10,7 @@ from core.patient import evidence
 from core.patient.headline import headline
 from core.patient.worklist import contradiction
 from core.report import patient_report
-from pages.parts import controls, display
+from pages.parts import controls, display, markup
 from pages.parts.patient import upload
 from pages.parts.patient.view import MEMBER, Subject
 from pages.parts.text import md
@@ -20,18 +21,23 @@ _CLASSES_SHOWN = 5
 def show(subject: Subject) -> None:
     study, patient = subject.study, subject.assessment
     words = headline(study, patient)
-    with st.container(key="verdict-called" if patient.call else "verdict-withheld"):
-        finding, classes = st.columns([3, 2], gap="large")
-    with finding:
-        display.answer(words.verdict)
-        reasons = [f"**{md(reason)}**" for reason in patient.reasons]
-        st.markdown("\n\n".join([*reasons, md(words.support)]))
-        st.caption(f"{md(words.track_record)}\n\n{md(_circumstances(subject))}")
-        _offer_report(subject)
+    finding = display.headline(words.verdict) + Markup().join(
+        [
+            *(markup.paragraph(markup.bold(reason)) for reason in patient.reasons),
+            markup.paragraph(words.support),
+            markup.caption(words.track_record),
+            markup.caption(_circumstances(subject)),
+        ]
+    )
+    classes = Markup()
     if patient.neighbours:
-        classes.html(bars.class_table(evidence.class_rows(study, patient, _CLASSES_SHOWN)))
         meaning = evidence.probability_meaning(patient), evidence.synthetic_sentence(patient)
-        classes.caption(" ".join(meaning))
+        classes = Markup(bars.class_table(evidence.class_rows(study, patient, _CLASSES_SHOWN)))
+        classes += markup.caption(" ".join(meaning))
+    key = "verdict-called" if patient.call else "verdict-withheld"
+    with st.container(key=key, horizontal=True, vertical_alignment="center"):
+        markup.show(markup.columns("verdict", finding, classes))
+        _offer_report(subject)
     for flag in filter(None, (*patient.notes, contradiction(patient))):
         st.warning(md(flag), icon=":material/flag:")
 
@@ -52,23 +58,22 @@ def _offer_report(subject: Subject) -> None:
     def report() -> str:
         return patient_report(subject.study, subject.assessment, **subject.report_choices)
 
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        st.download_button(
-            "Download the report",
-            report,
-            f"{safe_file_name(f'report-{subject.assessment.sample}')}.html",
-            "text/html",
-            key="patient-report",
-            on_click="ignore",
-            type="primary",
-            icon=":material/description:",
-        )
-        st.checkbox(
-            "Name the previous patients in it",
-            help="Otherwise they appear under pseudonyms, without the columns that could identify "
-            "them. The report opens offline and prints on two A4 pages.",
-            **controls.choice(view, "show_ids"),
-        )
+    st.download_button(
+        "Download the report",
+        report,
+        f"{safe_file_name(f'report-{subject.assessment.sample}')}.html",
+        "text/html",
+        key="patient-report",
+        on_click="ignore",
+        type="primary",
+        icon=":material/description:",
+    )
+    st.checkbox(
+        "Name the previous patients in it",
+        help="Otherwise they appear under pseudonyms, without the columns that could identify "
+        "them. The report opens offline and prints on two A4 pages.",
+        **controls.choice(view, "show_ids"),
+    )
 
 
 def show_checks(subject: Subject, batch: Cohort | None) -> None:

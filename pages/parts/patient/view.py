@@ -48,6 +48,7 @@ class Patient:
     uploaded: Cohort | None = None
     tab: str = SIMILAR
     neighbour: str = ""
+    is_narrowing: bool = False
     count: int | None = None
     filters: dict[str, Filter] = field(default_factory=dict)
     outcomes: list[str] | None = None

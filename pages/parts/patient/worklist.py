@@ -9,8 +9,7 @@ from core.patient.worklist import worklist, worklist_sentence
 from core.progress import Progress
 from core.report.patient import report_archive
 from core.study import Study
-from pages.parts import display, jobs
-from pages.parts.controls import row_picker
+from pages.parts import display, jobs, markup, rows
 from pages.parts.patient.view import Patient, Subject
 
 
@@ -22,25 +21,23 @@ def show(study: Study, view: Patient, batch: Cohort, subject: Subject | None) ->
     table = jobs.run("patient-worklist", key, work, label="Assessing every patient")
     if table is None:
         return
-    samples = table["Patient"].tolist()[: display.MOST_ROWS]
-    st.markdown(f"**{worklist_sentence(table)}**")
-    st.caption(
-        "The uncertain come first. Click a heading to sort, and a row to see that patient above."
-    )
-    display.table(
+    chooser = rows.chooser(
         table,
-        file_name="worklist",
-        placeholder="",
-        column_config={
-            "Confidence (%)": st.column_config.NumberColumn(format="%.1f"),
-            "Why": st.column_config.TextColumn(width="large"),
-        },
-        **row_picker(
-            "patient-worklist",
-            samples.index(view.sample) if view.sample in samples else None,
-            lambda row: view.turn_to(samples[row]),
-        ),
+        key="patient-worklist",
+        label="Worklist",
+        things=table["Patient"].tolist(),
+        chosen=view.sample,
+        store=view.turn_to,
+        formats={"Confidence (%)": "{:.1f}".format},
     )
+    markup.show(
+        markup.paragraph(markup.bold(worklist_sentence(table))),
+        markup.caption(
+            "The uncertain come first. Click a heading to sort, and a row to see that patient."
+        ),
+        chooser,
+    )
+    display.download(lambda: table, "patient-worklist", "worklist")
     if subject is None:
         return
     st.download_button(

@@ -1,14 +1,14 @@
 """One rule: in words, over its strip plot, with how far it can be trusted."""
 
 import streamlit as st
+from markupsafe import Markup
 
 from core.charts.rules import strip_plot
 from core.rules.rule import GeneRule
 from core.rules.stability import Stability
 from core.study import Study
 from core.views import catalogue as words
-from pages.parts import display, jobs
-from pages.parts.controls import mirror
+from pages.parts import display, jobs, markup
 from pages.parts.rules.view import Listing, RulesView
 from pages.parts.text import md
 
@@ -17,20 +17,13 @@ _PLOT = "The gene's value in each training sample, by class, with the cut"
 
 def show(study: Study, view: RulesView, listing: Listing) -> None:
     pick, cohort = listing.chosen, study.cohort
-    st.selectbox(
-        "Rule",
-        [one[:2] for one in listing.choices],
-        format_func={one[:2]: listing.catalogue.title(one) for one in listing.choices}.__getitem__,
-        label_visibility="collapsed",
-        **mirror("rule", pick[:2], lambda rule: setattr(view, "rule", rule)),
-    )
     rule = study.rule(pick)
-    _sentences(study, rule, "rule-words")
     description = cohort.descriptions[pick.gene] if cohort.descriptions else ""
     about = [description] * (description != cohort.gene_name(pick.gene))
     about.append(words.why_not_selected(rule, listing.alpha))
-    st.caption(md(" · ".join(filter(None, about))))
-    _evidence(study, listing, rule, zoom=view.zoom)
+    above = markup.title(listing.catalogue.title(pick)) + _sentences(study, rule)
+    above += markup.caption(" · ".join(filter(None, about)))
+    _evidence(study, listing, rule, above, zoom=view.zoom)
 
 
 def project(study: Study, view: RulesView, listing: Listing) -> None:
@@ -60,41 +53,37 @@ def project(study: Study, view: RulesView, listing: Listing) -> None:
                 on_click=setattr,
                 args=(view, "projector", False),
             )
-        _sentences(study, rule, "projected-words")
+        above = _sentences(study, rule)
         if caveat := words.why_not_selected(rule, listing.alpha):
-            st.markdown(f"**{caveat}.**")
-        _evidence(study, listing, rule, zoom=False, width=680)
+            above += markup.paragraph(markup.bold(f"{caveat}."))
+        _evidence(study, listing, rule, above, zoom=False, width=680)
 
 
 def _evidence(
-    study: Study, listing: Listing, rule: GeneRule, *, zoom: bool, width: int = 460
+    study: Study, listing: Listing, rule: GeneRule, above: Markup, *, zoom: bool, width: int = 460
 ) -> None:
     """The resampling's progress, if it is slow, comes last, so that nothing above it moves."""
     key = (study.key("voters"), rule.gene, rule.target)
     job = ("stability", key, lambda _: study.stability(rule))
     started = jobs.start(*job) if rule.cuts else None
     stability = started.result if started and started.is_quick() else None
-    _plot(study, stability.rule if stability else rule, zoom=zoom, width=width)
-    st.markdown(_facts(study, listing, rule, stability))
+    facts = _facts(study, listing, rule, stability)
+    if rule.counts.any():
+        figure = strip_plot(study, stability.rule if stability else rule)
+        size = (width, 2 * figure["layout"]["height"] // 3)
+        display.sketch(figure, _PLOT, size, key="strip", zoom=zoom, above=above, below=facts)
+    else:
+        markup.show(above, markup.caption("No training sample has a value for this gene."), facts)
     if started and not stability and jobs.run(*job, label="Resampling the cut"):
         st.rerun()
 
 
-def _plot(study: Study, rule: GeneRule, *, zoom: bool, width: int) -> None:
-    if not rule.counts.any():
-        st.caption("No training sample has a value for this gene.")
-        return
-    figure = strip_plot(study, rule)
-    size = (width, 2 * figure["layout"]["height"] // 3)
-    display.sketch(figure, _PLOT, size, key="strip", zoom=zoom)
+def _sentences(study: Study, rule: GeneRule) -> Markup:
+    first, *others = words.rule_in_words(study, rule)
+    return markup.tag("p", Markup("<br>").join([markup.bold(first), *others]), kind="rule-words")
 
 
-def _sentences(study: Study, rule: GeneRule, key: str) -> None:
-    first, *others = map(md, words.rule_in_words(study, rule))
-    st.container(key=key).markdown("  \n".join([f"**{first}**", *others]))
-
-
-def _facts(study: Study, listing: Listing, rule: GeneRule, stability: Stability | None) -> str:
+def _facts(study: Study, listing: Listing, rule: GeneRule, stability: Stability | None) -> Markup:
     facts = {"Test set": words.held_out_result(study, rule)}
     if stability:
         facts["Cut" if len(rule.cuts) == 1 else "Cuts"] = words.cut_ranges(stability)
@@ -102,4 +91,6 @@ def _facts(study: Study, listing: Listing, rule: GeneRule, stability: Stability 
     if study.is_ready("chance_rules"):
         count = listing.catalogue.count(listing.alpha)
         facts["With shuffled labels"] = words.by_chance(study.chance_rules(), listing.alpha, count)
-    return "\n".join(f"- **{name}:** {md(fact)}" for name, fact in facts.items() if fact)
+    return markup.bullets(
+        *(markup.bold(f"{name}:") + f" {fact}" for name, fact in facts.items() if fact)
+    )

@@ -1,22 +1,16 @@
 """The gene table, with its search and its choice of class."""
 
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from core.files.options import counted
 from core.rules.discretisation import ALL_CLASSES
-from pages.parts import display
+from pages.parts import display, markup, rows
 from pages.parts.controls import mirror
 from pages.parts.rules.view import Listing, RulesView
-from pages.parts.text import md
-
-COLUMNS = {
-    "α": st.column_config.NumberColumn(format="%.3f", help="The highest α that selects it."),
-    "Training, right": st.column_config.NumberColumn(
-        help="Patients it gets right among those it was learned from, so it flatters the rule."
-    ),
-}
 
 
 def show(view: RulesView, listing: Listing) -> None:
@@ -24,34 +18,30 @@ def show(view: RulesView, listing: Listing) -> None:
     _filters(view, listing)
     if listing.found is not None:
         genes = counted(len(listing.found), "gene")
-        st.caption(f"Found {genes} for “{md(view.query.strip())}”, selected or not.")
+        news = f"Found {genes} for “{view.query.strip()}”, selected or not."
     else:
-        news = catalogue.newcomers(listing.alpha, listing.since)
-        st.caption(md(f"{news} {catalogue.about_markers(listing.alpha)}".strip()))
+        newcomers = catalogue.newcomers(listing.alpha, listing.since)
+        news = f"{newcomers} {catalogue.about_markers(listing.alpha)}".strip()
     if not shown:
+        markup.show(markup.caption(news))
         return
-
-    def choose(event: Any) -> None:
-        selection = event["selection"]
-        rows = [row for row, _ in selection.get("cells", ())] or selection["rows"]
-        if rows:
-            view.rule = shown[rows[0]][:2]
-
-    row = [shown.index(listing.chosen)] if listing.chosen in shown else []
-    ticked = mirror("genes", {"selection": {"rows": row, "cells": []}}, choose)
+    table = catalogue.table(shown, listing.alpha, listing.since)
     hidden = ["Training, right"] + ["Description"] * (listing.found is None)
-    display.table(
-        catalogue.table(shown, listing.alpha, listing.since),
+    chooser = rows.chooser(
+        table.drop(columns=hidden, errors="ignore"),
         key="genes",
-        file_name=f"{catalogue.study.name} rules",
-        whole=(
-            listing.length,
-            lambda: catalogue.table(listing.everything(), listing.alpha, listing.since),
-        ),
-        height=min(248, 38 + 35 * len(shown)),
-        column_config=COLUMNS | dict.fromkeys(hidden),
-        on_select=ticked["on_change"],
-        selection_mode=["single-row", "single-cell"],
+        label="Rules",
+        things=[pick[:2] for pick in shown],
+        chosen=listing.chosen[:2],
+        store=partial(setattr, view, "rule"),
+        formats={"α": "{:.3f}".format},
+    )
+    markup.show(markup.caption(news), chooser)
+    display.download(
+        lambda: catalogue.table(listing.everything(), listing.alpha, listing.since),
+        "genes",
+        f"{catalogue.study.name} rules",
+        display.download_label(listing.length, len(shown)),
     )
 
 
@@ -64,7 +54,7 @@ def _filters(view: RulesView, listing: Listing) -> None:
         return mirror(f"rules-{name}", getattr(view, name), store)
 
     classes = listing.catalogue.study.cohort.classes
-    with st.container(horizontal=True):
+    with st.container(horizontal=True) if listing.catalogue.has_markers else nullcontext():
         st.text_input(
             "Search any gene",
             type="search",

@@ -1,44 +1,49 @@
 """The tabs below the rule card: heat map, vote and rule sheet."""
 
 import streamlit as st
+from markupsafe import Markup
 
 from core.charts.instant import HEAT_MAP_GENES, MOST_COLUMNS, heat_map
 from core.files import safe_file_name
 from core.rules.book import Pick
 from core.study import Study
 from core.views.vote_summary import vote_headline, vote_on_test_set
-from pages.parts import display
+from pages.parts import display, markup
 from pages.parts.controls import mirror, tabs
-from pages.parts.rules.genes import COLUMNS
 from pages.parts.rules.view import TABS, Listing, RulesView, pick_of
 from pages.parts.state import computed
 from pages.parts.text import md
 
 _ON_A_NEW_SHEET = 4
 _MOST_ON_A_SHEET = 30
+_COLUMNS = {
+    "α": st.column_config.NumberColumn(format="%.3f", help="The highest α that selects it."),
+    "Training, right": st.column_config.NumberColumn(
+        help="Patients it gets right among those it was learned from, so it flatters the rule."
+    ),
+}
 
 
 def show(study: Study, view: RulesView, listing: Listing) -> None:
-    label, tab = tabs(view, "tab", TABS)
-    with tab:
-        if label == TABS[0]:
-            _heat_map(study, listing)
-        elif label == TABS[1]:
-            _vote(study, listing)
-        else:
-            _sheet(study, view, listing)
+    label = tabs(view, "tab", TABS)
+    if label == TABS[0]:
+        _heat_map(study, listing)
+    elif label == TABS[1]:
+        _vote(study, listing)
+    else:
+        _sheet(study, view, listing)
 
 
 def _heat_map(study: Study, listing: Listing) -> None:
     if not listing.selected:
-        st.caption("The heat map appears once a gene is selected.")
+        markup.show(markup.caption("The heat map appears once a gene is selected."))
         return
     some = f" {MOST_COLUMNS} are drawn." * (len(study.cohort.samples) > MOST_COLUMNS)
-    st.caption(
+    caption = markup.caption(
         f"The best selected genes ({HEAT_MAP_GENES} at most), with a column for each training "
         f"sample.{some} Red is above the gene's mean, blue below and black missing; ★ is new."
     )
-    st.html(heat_map(study, listing.selected, listing.since))
+    markup.show(caption, Markup(heat_map(study, listing.selected, listing.since)))
 
 
 def _vote(study: Study, listing: Listing) -> None:
@@ -48,16 +53,16 @@ def _vote(study: Study, listing: Listing) -> None:
     results = vote_on_test_set(study)
     st.container(key="vote").markdown(f"**{md(vote_headline(study, results))}**")
     if study.test_set and study.test_set.notes:
-        st.caption(md(" ".join(study.test_set.notes)))
+        display.caption(" ".join(study.test_set.notes))
     if not voters:
         return
-    st.caption(
+    display.caption(
         "Several rules are safer than one. These are chosen on the training samples alone, "
         "whatever α is, and each votes with its confidence."
     )
     picks = [Pick(rule.gene, rule.target, rule.alpha) for rule in voters]
     rules = listing.catalogue.table(picks, listing.alpha).drop(columns="Status")
-    display.table(rules, key="voters", file_name=f"{study.name} voters", column_config=COLUMNS)
+    display.table(rules, key="voters", file_name=f"{study.name} voters", column_config=_COLUMNS)
     if results is not None:
         display.table(
             results.sort_values("Result", ascending=False, kind="stable"),

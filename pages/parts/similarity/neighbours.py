@@ -1,11 +1,12 @@
 """The d × k map and its controls."""
 
 import streamlit as st
+from markupsafe import Markup
 
 from core.charts.similarity import accuracy_map, current_cell_style
 from core.study import Study
 from core.views import similarity
-from pages.parts import controls, display
+from pages.parts import controls, display, markup
 from pages.parts.state import current
 
 _MEANINGS = {
@@ -17,23 +18,15 @@ _MEANINGS = {
 def show(study: Study) -> None:
     grid, (d, k) = study.grid(), similarity.d_and_k(study)
     is_measured = bool(study.space().layout.splits)
-    picture, side = st.columns([7, 3], gap="medium")
+    picture, side = display.halves("picture")
     if is_measured:
-        picture.markdown(similarity.tuning_sentence(grid, d, k))
-        picture.html(study.memo.get("accuracy_map", study.key("grid"), lambda: accuracy_map(grid)))
-        picture.caption(
-            "Each cell is balanced accuracy (the share of each class recognised, averaged over "
-            "classes) on the tuning folds. The best of so many cells is partly luck: the honest "
-            "figure is on the Validation screen."
-        )
         with picture:
-            display.download(lambda: similarity.grid_table(grid), "grid", "tuning-accuracy")
-        st.html(current_cell_style(grid, d, k))
+            _map(study, d, k)
     else:
         picture.info("The cohort is too small to try d and k on held-out patients.")
     with side:
         if study.settings.kernel == "off":
-            st.caption("The kernel is off, so there is no d: every chosen gene is compared.")
+            display.caption("The kernel is off, so there is no d: every chosen gene is compared.")
         else:
             _slider(study, "d", d, int(grid.ds[-1]))
         _slider(study, "k", k, max(k, int(grid.ks[-1])))
@@ -42,14 +35,31 @@ def show(study: Study) -> None:
             st.info(sentence)
 
 
+def _map(study: Study, d: int, k: int) -> None:
+    """The map is an element of its own, so that moving d or k does not send it again."""
+    grid = study.grid()
+    markup.show(markup.paragraph(similarity.tuning_sentence(grid, d, k)))
+    markup.show(
+        Markup(study.memo.get("accuracy_map", study.key("grid"), lambda: accuracy_map(grid))),
+        markup.caption(
+            "Each cell is balanced accuracy (the share of each class recognised, averaged over "
+            "classes) on the tuning folds. The best of so many cells is partly luck: the honest "
+            "figure is on the Validation screen."
+        ),
+    )
+    display.download(lambda: similarity.grid_table(grid), "grid", "tuning-accuracy")
+    st.html(current_cell_style(grid, d, k))
+
+
 def _slider(study: Study, name: str, value: int, most: int) -> None:
     counts, meaning = _MEANINGS[name]
     if most == 1:
-        st.caption(f"{name} = 1 is all that this cohort allows. {meaning}")
+        display.caption(f"{name} = 1 is all that this cohort allows. {meaning}")
         return
     st.slider(f"**{name}**, {counts}", 1, most, **controls.setting(name, value))
     is_automatic = getattr(study.settings, name) is None
-    st.caption(f"{meaning} **{'Automatic' if is_automatic else 'Set by you'}.**")
+    origin = markup.bold("Automatic." if is_automatic else "Set by you.")
+    markup.show(markup.caption(f"{meaning} ", origin))
 
 
 def _shortcuts(study: Study, has_better: bool) -> None:
@@ -69,7 +79,7 @@ def _shortcuts(study: Study, has_better: bool) -> None:
             disabled=settings.d is None and settings.k is None,
             on_click=lambda: change(d=None, k=None),
         )
-    st.caption(
+    display.caption(
         "Automatic takes a moderate setting that is within chance of the best. Choosing from this "
         "map yourself makes Validation a little optimistic, since you have seen every patient."
     )

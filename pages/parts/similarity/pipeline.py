@@ -5,7 +5,7 @@ import streamlit as st
 from core.settings import RANGES
 from core.study import Study
 from core.views import similarity
-from pages.parts import controls
+from pages.parts import controls, display
 from pages.parts.state import current
 
 _PRESETS = {"default": "GeneCase's default", "papers": "The papers' pipeline"}
@@ -34,16 +34,20 @@ def show_preset(study: Study) -> None:
 
 def show_settings() -> None:
     kernel, vote, trees, seed = st.columns(4)
-    kernel.selectbox(
-        "Kernel", list(_KERNELS), format_func=_KERNELS.__getitem__, **controls.setting("kernel")
-    )
-    kernel.caption("How genes become components. Off compares the genes themselves.")
-    vote.selectbox("Vote", list(_VOTES), format_func=_VOTES.__getitem__, **controls.setting("vote"))
-    vote.caption("Balanced favours close neighbours and rare classes. Plain counts heads.")
-    trees.number_input("Trees", *RANGES["n_trees"], step=100, **controls.setting("n_trees"))
-    trees.caption("In each round of gene selection. More are steadier and slower.")
-    seed.number_input("Seed", *RANGES["seed"], **controls.setting("seed"))
-    seed.caption("Fixes the forests and the folds, so that results repeat.")
+    with kernel:
+        own = controls.setting("kernel")
+        st.selectbox("Kernel", list(_KERNELS), format_func=_KERNELS.__getitem__, **own)
+        display.caption("How genes become components. Off compares the genes themselves.")
+    with vote:
+        own = controls.setting("vote")
+        st.selectbox("Vote", list(_VOTES), format_func=_VOTES.__getitem__, **own)
+        display.caption("Balanced favours close neighbours and rare classes. Plain counts heads.")
+    with trees:
+        st.number_input("Trees", *RANGES["n_trees"], step=100, **controls.setting("n_trees"))
+        display.caption("In each round of gene selection. More are steadier and slower.")
+    with seed:
+        st.number_input("Seed", *RANGES["seed"], **controls.setting("seed"))
+        display.caption("Fixes the forests and the folds, so that results repeat.")
     st.toggle(
         "Class axes: also compare how like each class two patients are",
         **controls.setting("class_axes"),

@@ -31,18 +31,19 @@ def show_genes(study: Study) -> None:
         " The class axes, which measure likeness to each class, add each class's own markers: "
         f"{len(embedding.genes):,} genes in all."
     )
-    st.caption(
+    display.caption(
         "Importance is the accuracy the forest loses when a gene's values are shuffled. A gene "
         "that survives in few folds owes its place to a few patients." + axes * bool(embedding.axes)
     )
     rounds, meaning = st.columns(2, gap="medium")
     with rounds:
         display.table(similarity.rounds_table(study), key="rounds", file_name="birf-rounds")
-    meaning.caption(
-        "BIRF, the balanced iterative random forest, drops unimportant genes round by round. "
-        "Out-of-bag error is each tree's error on the patients it did not draw. After any "
-        "selection it is optimistic, because those patients helped to choose the genes."
-    )
+    with meaning:
+        display.caption(
+            "BIRF, the balanced iterative random forest, drops unimportant genes round by round. "
+            "Out-of-bag error is each tree's error on the patients it did not draw. After any "
+            "selection it is optimistic, because those patients helped to choose the genes."
+        )
 
 
 def show_embedding(study: Study) -> None:
@@ -59,7 +60,7 @@ def show_embedding(study: Study) -> None:
         chart = embedding_chart(points, cohort.class_codes[rows], cohort.classes, samples)
         display.chart(chart, key="embedding")
         some = f"{len(rows):,} of {len(cohort.samples):,} samples are drawn. "
-        st.caption(
+        display.caption(
             some
             * (len(rows) < len(cohort.samples))
             + f"This plane holds {share:.0%} of the variation that retrieval uses. The genes were "
@@ -69,11 +70,13 @@ def show_embedding(study: Study) -> None:
     with right:
         st.markdown("**Variance explained**")
         if study.settings.kernel == "off":
-            st.caption("The kernel is off, so there are no components: each gene counts alike.")
+            display.caption(
+                "The kernel is off, so there are no components: each gene counts alike."
+            )
             return
         shares = space.embedding.components.variance_shares[: space.layout.most_components]
         display.chart(variance_chart(shares, retriever.d), key="variance")
-        st.caption(
+        display.caption(
             "A component is one pattern of variation in the chosen genes. The first "
             f"d = {retriever.d} hold {shares[: retriever.d].sum():.0%} of it."
         )
@@ -88,7 +91,9 @@ def show_smote(study: Study) -> None:
         elif sweep := computed(study, "sweep", study.sweep, label="Trying each SMOTE rate"):
             st.markdown(similarity.sweep_sentence(sweep))
             display.chart(sweep_chart(sweep, sweep.best_rate if own is None else own), key="sweep")
-            st.caption("These are tuning figures. Validation shows SMOTE on held-out patients.")
+            display.caption(
+                "These are tuning figures. Validation shows SMOTE on held-out patients."
+            )
     side.selectbox(
         "SMOTE rate",
         sorted({_AUTOMATIC, *SMOTE_RATES, own or 0}),
@@ -99,7 +104,9 @@ def show_smote(study: Study) -> None:
             lambda rate: current().change(smote=None if rate == _AUTOMATIC else rate),
         ),
     )
-    side.caption(
-        "SMOTE adds synthetic cases between the real ones of the smaller classes: 100% doubles "
-        "a class, up to the size of the largest. They may vote, and are never shown as patients."
-    )
+    with side:
+        display.caption(
+            "SMOTE adds synthetic cases between the real ones of the smaller classes: 100% doubles "
+            "a class, up to the size of the largest. They may vote, and are never shown as "
+            "patients."
+        )

@@ -51,7 +51,7 @@ def show_history(state: State, view: Studies) -> None:
         display.table(history_table(study), key="history", file_name=f"history-{study.name}")
     else:
         st.info("No case has been retained, corrected or removed yet.")
-    st.caption("The history is saved with the study. It names what changed, never the values.")
+    display.caption("The history is saved with the study. It names what changed, never the values.")
 
 
 def _confirm_removal(state: State, study: Study, sample: str) -> None:

@@ -14,7 +14,6 @@ from pages.parts import controls, display, failures
 from pages.parts.saving import Saving, has_unsaved_changes
 from pages.parts.state import State
 from pages.parts.studies.view import Studies, ask_button, attempt, cancel_button, confirm
-from pages.parts.text import md
 
 
 def show(state: State, view: Studies) -> None:
@@ -44,7 +43,7 @@ def show(state: State, view: Studies) -> None:
         accept_multiple_files=False,
         disabled=not _may_leave(state),
     )
-    st.caption(f"Saved studies are kept in {md(store.studies_folder())}, which only you can read.")
+    display.caption(f"Saved studies are kept in {store.studies_folder()}, which only you can read.")
 
 
 def _table(listed: dict[str, store.Listed]) -> pd.DataFrame:

@@ -63,7 +63,7 @@ def _compare(state: State, before: Study, after: Study) -> None:
 
     st.markdown(f"#### {refit_verdict(before, after)}")
     display.table(refit_table(before, after), key="refit-comparison", file_name="refit")
-    st.caption(
+    display.caption(
         "Balanced accuracy is the share of each class that is recognised, averaged over the "
         "classes. Each model is cross-validated on its own cases, so the two figures are not "
         "from quite the same patients."

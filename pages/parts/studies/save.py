@@ -56,7 +56,7 @@ def show(state: State, view: Studies) -> None:
             on_click="ignore",
             icon=":material/download:",
         )
-    st.caption(
+    display.caption(
         "A study holds the cohort, its clinical records, the settings and the fitted model. "
         "Nothing is written to disk until you save. "
         + "Saving under another name makes a copy."

@@ -13,7 +13,7 @@ from core.study import Study
 from core.validation import sentences
 from core.validation.external import score_cohort
 from core.views.understanding import option_title, question
-from pages.parts import controls, jobs, screens
+from pages.parts import controls, display, jobs, screens
 from pages.parts.state import current
 from pages.parts.text import md
 from pages.parts.validation import scores
@@ -45,7 +45,7 @@ def show_test_set(study: Study) -> None:
         st.markdown("This study has no test set: samples that are kept out of every fit.")
         st.page_link(screens.page("cohort"), label="Choose one on the Cohort screen")
         return
-    st.caption(
+    display.caption(
         "These samples took no part in any fit. They stay an honest test only while you do not "
         "change settings to improve this result."
     )
@@ -54,7 +54,7 @@ def show_test_set(study: Study) -> None:
 
 def show_second_cohort(study: Study) -> None:
     view = current().view(SecondCohortView)
-    st.caption(
+    display.caption(
         "Score the study, exactly as it stands, on labelled patients from elsewhere. Nothing is "
         "refitted, each patient is assessed alone, and none is added to the study."
     )
@@ -64,7 +64,7 @@ def show_second_cohort(study: Study) -> None:
             controls.uploader(label, f"second-{kind}", partial(view.take, kind))
             if files := getattr(view, kind):
                 more = f" and {len(files) - 1:,} more" * (len(files) > 1)
-                st.caption(f"Loaded: {md(files[0].name)}{more}")
+                display.caption(f"Loaded: {files[0].name}{more}")
     if view.matrices or view.labels:
         st.button("Remove these files", key="second-clear", on_click=view.clear)
     if view.matrices and (other := _read(study, view)):
@@ -106,5 +106,5 @@ def _show_scores(study: Study, other: Cohort, key: str) -> None:
     found = md(sentences.external_sentence(result))
     st.markdown(f"**{found}** {sentences.calls_sentence(result.calls)}")
     for note in dict.fromkeys([*sentences.external_notes(result), *other.notes]):
-        st.caption(md(note))
+        display.caption(note)
     scores.show(result, key)

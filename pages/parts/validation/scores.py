@@ -41,7 +41,7 @@ def show(result: Validation | ExternalScores, key: str) -> None:
             )
     _DETAILS[view.detail](methods[view.method], result.classes, key)
     figures_table(tables.accuracy_table(result), f"{key}-accuracy")
-    st.caption(
+    display.caption(
         "The retrieval paper's average accuracy is the mean of sensitivity and specificity over "
         "classes. With three classes or more it usually runs above balanced accuracy. Calibration "
         "error is the average gap between the confidence stated and how often it proved right."
@@ -49,14 +49,14 @@ def show(result: Validation | ExternalScores, key: str) -> None:
 
 
 def _show_confusion(scores: Scores, classes: tuple[str, ...], key: str) -> None:
-    left, right = st.columns(2, gap="medium") if len(classes) <= 4 else [st.container()] * 2
+    left, right = display.halves("scores") if len(classes) <= 4 else [st.container()] * 2
     with left:
         st.html(confusion_html(scores.confusion, classes))
         name = f"{key}-confusion"
         display.download(lambda: tables.confusion_table(scores.confusion, classes), name, name)
     with right:
         figures_table(tables.class_table(scores, classes), f"{key}-classes")
-        st.caption(
+        display.caption(
             "Sensitivity is the share of a class that was recognised. Specificity is the share of "
             "the others that were not mistaken for it. The area under ROC is 1 when the class "
             "always ranks first, and 0.5 by chance."
@@ -68,7 +68,7 @@ def _show_curves(scores: Scores, classes: tuple[str, ...], key: str) -> None:
     with left:
         if scores.roc:
             display.chart(roc_chart(scores.roc, classes), key=f"{key}-roc")
-            st.caption(
+            display.caption(
                 "ROC: each class against the rest as the threshold moves, with the area under its "
                 "curve in brackets. The top left corner is perfect, and the diagonal is chance."
             )
@@ -76,7 +76,7 @@ def _show_curves(scores: Scores, classes: tuple[str, ...], key: str) -> None:
             st.info("An ROC curve takes samples of two classes, and these are all of one.")
     with right:
         display.chart(calibration_chart(scores.reliability), key=f"{key}-calibration")
-        st.caption(
+        display.caption(
             "Calibration: on the diagonal, an answer given 80% is right 80% of the time, and the "
             "error is the mean gap. The rules state shares of a vote, which are not calibrated."
         )
@@ -89,7 +89,7 @@ def _show_predictive(scores: Scores, classes: tuple[str, ...], key: str) -> None
         prevalence = view.prevalence and view.prevalence / 100
         values = tables.predictive_table(scores.confusion, classes, prevalence)
         figures_table(values, f"{key}-predictive-values")
-        st.caption(
+        display.caption(
             "Positive: how often naming the class is right. Negative: how often ruling it out is "
             "right. Both rest on the counts seen here, so 100% means only that no error was seen; "
             "at a low prevalence, one false alarm can change the positive value greatly."
@@ -103,7 +103,10 @@ def _show_predictive(scores: Scores, classes: tuple[str, ...], key: str) -> None
         placeholder="As in this cohort",
         **controls.choice(view, "prevalence"),
     )
-    right.caption("How common the class is among your patients. It is applied to each in turn.")
+    with right:
+        display.caption(
+            "How common the class is among your patients. It is applied to each in turn."
+        )
 
 
 _DETAILS = {

@@ -44,7 +44,7 @@ def show(study: Study) -> None:
         count = controls.choice(view, "count")
         st.number_input("Shuffles", 1, MOST_PERMUTATIONS, width=170, disabled=is_running, **count)
         st.button("Run the test", key="start-permutations", type="primary", disabled=is_running)
-    st.caption(
+    display.caption(
         "Each shuffle of the labels repeats one whole nested validation, so this takes a while; it "
         "goes on if you leave the screen. The p-value is the share of shuffles that do as well as "
         f"the true labels, and with {view.count:,} it cannot be below {1 / (view.count + 1):.2g}."
