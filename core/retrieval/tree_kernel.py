@@ -8,6 +8,8 @@ from core.lanes import any_less, row_loader, store, where_less
 BINS = 64
 GENE, THRESHOLD, LEFT, CLASS = range(4)  # a node's fields; the right child follows the left
 LEAF = -1
+# A detour's fields. Its owner is the first node that splits on the shuffled gene.
+_OWNER, _SLOT, _DONOR, _NODE = range(4)
 _ONE = np.uint64(1)
 _IS_LEFT = np.triu(np.ones((BINS, BINS), np.float32))  # of a bin (row), at each threshold
 _load = row_loader(BINS)
@@ -26,7 +28,7 @@ def bin_genes(values: np.ndarray, edges: np.ndarray, bins: np.ndarray) -> None:
 
 
 @kernel
-def _random_below(state: np.ndarray, limit: int) -> np.uint64:
+def _random_below(state: np.ndarray, limit: int | np.uint64) -> np.uint64:
     """SplitMix64. Each tree has its own state, so threads cannot change what it draws."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
     mixed = (state[0] ^ (state[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -132,17 +134,104 @@ def _grow(
 
 
 @kernel
-def _descend(
-    bins: np.ndarray, nodes: np.ndarray, sample: int, swapped_gene: int, donor: int
-) -> tuple[int, np.uint64]:
-    """The class a sample reaches with one gene taken from a donor, and a hash of the genes met."""
-    node, met = 0, np.uint64(0)
-    while nodes[node, GENE] != LEAF:
-        gene = nodes[node, GENE]
-        met |= _ONE << np.uint64(gene & 63)
-        own = bins[gene, donor if gene == swapped_gene else sample]
-        node = nodes[node, LEFT] + (own > nodes[node, THRESHOLD])
-    return nodes[node, CLASS], met
+def _route(
+    bins: np.ndarray, nodes: np.ndarray, samples: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Send samples down a tree: their slots, each node's span of those, and each slot's leaf."""
+    slots, on_right = np.arange(len(samples), dtype=np.uint32), np.empty_like(samples)
+    spans, leaves = np.zeros((len(nodes), 2), np.uint64), np.empty_like(samples)
+    spans[0, 1] = len(samples)
+    for node in range(len(nodes)):
+        start, end, left = spans[node, 0], spans[node, 1], nodes[node, LEFT]
+        if nodes[node, GENE] == LEAF:
+            for place in range(start, end):
+                leaves[slots[place]] = node
+            continue
+        gene, threshold = np.uint64(nodes[node, GENE]), nodes[node, THRESHOLD]
+        middle, n_right = start, np.uint64(0)
+        for place in range(start, end):
+            slot = slots[middle] = on_right[n_right] = slots[place]
+            is_right = np.uint64(bins[gene, samples[slot]] > threshold)
+            middle, n_right = middle + (_ONE - is_right), n_right + is_right
+        for place in range(n_right):
+            slots[middle + place] = on_right[place]
+        spans[left, 0], spans[left, 1] = start, middle
+        spans[left + 1, 0], spans[left + 1, 1] = middle, end
+    return slots, spans, leaves
+
+
+@kernel
+def _shuffle_genes(
+    bins: np.ndarray,
+    nodes: np.ndarray,
+    unseen: np.ndarray,
+    routes: tuple[np.ndarray, np.ndarray, np.ndarray],
+    state: np.ndarray,
+    last_use: np.ndarray,
+) -> np.ndarray:
+    """A detour for each gene and each sample that its shuffled value turns off its route.
+
+    Only samples that may meet the gene, by a hash of their route, draw a donor. `last_use` has
+    `LEAF` for every gene, before and after.
+    """
+    slots, spans, leaves = routes
+    met, earlier_use, most = np.zeros(len(nodes), np.uint64), np.empty(len(nodes), np.int32), 1
+    for node in range(len(nodes)):
+        gene, left = nodes[node, GENE], nodes[node, LEFT]
+        if gene != LEAF:
+            met[left] = met[left + 1] = met[node] | _ONE << np.uint64(gene & 63)
+            earlier_use[node], last_use[gene] = last_use[gene], node
+            most += int(spans[node, 1] - spans[node, 0])
+    detours, n_detours = np.empty((most, 4), np.uint32), np.uint64(0)
+    donors, donor_of, takers = unseen.copy(), np.empty_like(unseen), np.empty_like(unseen)
+    turns_at = np.zeros(len(unseen), np.uint32)  # the node after a turn, which is never the root
+    for owner in range(len(nodes)):
+        gene = nodes[owner, GENE]
+        if gene == LEAF or earlier_use[owner] != LEAF:
+            continue
+        n_takers, row = np.uint64(0), np.uint64(gene)
+        for slot in range(np.uint64(len(unseen))):
+            takers[n_takers] = slot
+            n_takers += met[leaves[slot]] >> np.uint64(gene & 63) & _ONE
+        for turn in range(n_takers):
+            other = turn + _random_below(state, np.uint64(len(unseen)) - turn)
+            donors[turn], donors[other] = donors[other], donors[turn]
+            donor_of[takers[turn]] = donors[turn]
+        node, last_use[gene] = last_use[gene], LEAF
+        while node != LEAF:  # upwards, so that the first turn on a route is the one that stays
+            threshold, left = nodes[node, THRESHOLD], nodes[node, LEFT]
+            for place in range(spans[node, 0], spans[node, 1]):
+                slot = slots[place]
+                is_right = bins[row, donor_of[slot]] > threshold
+                turns = np.uint32(is_right != (place >= spans[left, 1]))
+                turns_at[slot] += turns * (left + is_right - turns_at[slot])
+            node = earlier_use[node]
+        for turn in range(n_takers):
+            slot = takers[turn]
+            detours[n_detours, _OWNER], detours[n_detours, _SLOT] = owner, slot
+            detours[n_detours, _DONOR], detours[n_detours, _NODE] = donor_of[slot], turns_at[slot]
+            n_detours += np.uint64(turns_at[slot] > 0)
+            turns_at[slot] = 0
+    return detours[: np.int64(n_detours)]
+
+
+@kernel
+def _follow(bins: np.ndarray, nodes: np.ndarray, unseen: np.ndarray, detours: np.ndarray) -> None:
+    """Take every detour to its leaf, a step each in turn, so that no step waits for the last."""
+    going, n_going = np.empty(len(detours), np.uint32), np.uint64(0)
+    for one in range(np.uint64(len(detours))):
+        going[n_going] = one
+        n_going += np.uint64(nodes[detours[one, _NODE], GENE] != LEAF)
+    while n_going:
+        n_before, n_going = n_going, np.uint64(0)
+        for place in range(n_before):
+            one = going[n_going] = going[place]
+            node, sample = detours[one, _NODE], unseen[detours[one, _SLOT]]
+            gene, donor = nodes[node, GENE], detours[one, _DONOR]
+            sample = donor if gene == nodes[detours[one, _OWNER], GENE] else sample
+            is_right = bins[np.uint32(gene), sample] > nodes[node, THRESHOLD]
+            node = detours[one, _NODE] = np.uint32(nodes[node, LEFT] + is_right)
+            n_going += np.uint64(nodes[node, GENE] != LEAF)
 
 
 @kernel
@@ -151,37 +240,25 @@ def _score_out_of_bag(
     labels: np.ndarray,
     unseen: np.ndarray,
     state: np.ndarray,
+    last_use: np.ndarray,
     nodes: np.ndarray,
     votes: np.ndarray,
     losses: np.ndarray,
 ) -> None:
     """Add the tree's votes, and the balanced accuracy it loses when each gene is shuffled."""
-    class_sizes = np.zeros(votes.shape[1], np.int64)
-    right = np.empty(len(unseen), np.int64)
-    genes_met = np.empty(len(unseen), np.uint64)
+    routes = _route(bins, nodes, unseen)
+    leaves, class_sizes = routes[2], np.zeros(votes.shape[1], np.int64)
     for slot, sample in enumerate(unseen):
-        predicted, genes_met[slot] = _descend(bins, nodes, sample, LEAF, 0)
-        votes[sample, predicted] += 1
-        right[slot] = predicted == labels[sample]
+        votes[sample, nodes[leaves[slot], CLASS]] += 1
         class_sizes[labels[sample]] += 1
     shares = 1.0 / (np.count_nonzero(class_sizes) * class_sizes)
-    donors = unseen.copy()
-    for node in range(len(nodes)):
-        gene = nodes[node, GENE]
-        is_new = gene != LEAF
-        for earlier in range(node):
-            is_new &= nodes[earlier, GENE] != gene
-        if not is_new:
-            continue
-        n_swapped = 0
-        for slot, sample in enumerate(unseen):
-            if genes_met[slot] >> np.uint64(gene & 63) & _ONE:
-                other = n_swapped + np.int64(_random_below(state, len(unseen) - n_swapped))
-                donors[n_swapped], donors[other] = donors[other], donors[n_swapped]
-                predicted, _ = _descend(bins, nodes, sample, gene, donors[n_swapped])
-                n_swapped += 1
-                change = right[slot] - (predicted == labels[sample])
-                losses[node] += change * shares[labels[sample]]
+    detours = _shuffle_genes(bins, nodes, unseen, routes, state, last_use)
+    _follow(bins, nodes, unseen, detours)
+    for one in range(len(detours)):
+        slot = detours[one, _SLOT]
+        label, before, after = labels[unseen[slot]], leaves[slot], detours[one, _NODE]
+        change = int(nodes[before, CLASS] == label) - int(nodes[after, CLASS] == label)
+        losses[detours[one, _OWNER]] += change * shares[label]
 
 
 @kernel
@@ -202,6 +279,7 @@ def grow_trees(
     draws = np.empty(bins.shape[1], np.float32)
     candidates, is_candidate = np.empty(mtry, np.uint32), np.zeros(len(bins), np.bool_)
     in_bag, out_of_bag = np.empty_like(rows_by_class), np.empty_like(rows_by_class)
+    last_use = np.full(len(bins), LEAF, np.int32)
     for tree in range(len(seeds)):
         state = seeds[tree : tree + 1].copy()
         draws[:] = 0
@@ -216,12 +294,14 @@ def grow_trees(
             n_out += int(draws[sample] == 0)
         members, unseen = in_bag[:n_in], out_of_bag[:n_out]
         n_nodes = _grow(bins, labels, members, draws, candidates, is_candidate, state, trees[tree])
-        _score_out_of_bag(bins, labels, unseen, state, trees[tree, :n_nodes], votes, losses[tree])
+        nodes = trees[tree, :n_nodes]
+        _score_out_of_bag(bins, labels, unseen, state, last_use, nodes, votes, losses[tree])
     return votes
 
 
 @kernel
 def tally_votes(bins: np.ndarray, trees: np.ndarray, votes: np.ndarray) -> None:
+    samples = np.arange(bins.shape[1], dtype=np.uint32)
     for nodes in trees:
-        for sample in range(bins.shape[1]):
-            votes[sample, _descend(bins, nodes, sample, LEAF, 0)[0]] += 1
+        for sample, leaf in enumerate(_route(bins, nodes, samples)[2]):
+            votes[sample, nodes[leaf, CLASS]] += 1
