@@ -38,7 +38,7 @@ def discretise(
 
     Values are compared in single precision, and missing ones are left out of their gene.
     """
-    from core.rules.scan_kernel import scan_sorted
+    from core.rules.scan_kernel import rule_out_markers, scan_sorted
 
     n_samples, n_genes = values.shape
     n_classes = int(labels.max()) + 1
@@ -50,10 +50,13 @@ def discretise(
         keys = np.array(values[:, genes].astype(np.float32, copy=False).T, float, order="C")
         keys.view(np.int64)[:] |= labels if labels.ndim == 1 else labels[:, genes].T
         keys.sort()
+        may_cut = np.ones((n_classes + 1, len(keys)), bool)  # the last row is for ALL_CLASSES
+        if len(targets) > 1:
+            rule_out_markers(keys, n_classes, may_cut)
         found = []
         for row, target in enumerate(targets):
-            is_cut = np.zeros(keys.shape, bool)
-            scan_sorted(keys, target, n_classes, alpha[row, genes], gain[row, genes], is_cut)
+            is_cut, worth = np.zeros(keys.shape, bool), np.flatnonzero(may_cut[target])
+            scan_sorted(keys, worth, target, n_classes, alpha[row, genes], gain[row, genes], is_cut)
             above = np.flatnonzero(is_cut)
             gaps = keys.ravel()[np.column_stack([above - 1, above])].astype(np.float32)
             found.append((genes.start + above // n_samples, gaps))

@@ -6,6 +6,7 @@ from core.compiled import kernel
 
 LABEL_BITS = 0xFFFFFF
 _TIE = 1e-10  # per sample: entropies this close are equal, and the lowest cut wins
+_ROUNDING = 1e-3  # bits, far more than two ways of summing a gain can differ by
 
 
 @kernel
@@ -87,35 +88,82 @@ def _purity(counts: np.ndarray, everyone: np.ndarray, is_marker: bool) -> tuple[
 
 
 @kernel
+def _x_log_x(most: int) -> np.ndarray:
+    table = np.zeros(most + 1)
+    for count in range(1, most + 1):
+        table[count] = count * np.log2(count)
+    return table
+
+
+@kernel
+def _measured(keys: np.ndarray) -> int:
+    size = len(keys)
+    while size and np.isnan(keys[size - 1]):
+        size -= 1
+    return size
+
+
+@kernel
+def _split_entropy(x_log_x: np.ndarray, size: int | np.uint64, own: np.uint64) -> float:
+    return x_log_x[size] - x_log_x[own] - x_log_x[size - own]  # type: ignore[no-any-return]
+
+
+@kernel
+def rule_out_markers(keys: np.ndarray, n_classes: int, may_cut: np.ndarray) -> None:
+    """Set `may_cut` (classes × genes) unless no cut can tell that class from the rest.
+
+    Such a cut gains most right beside a sample of the class, so one pass bounds every class.
+    """
+    bits, x_log_x, one = keys.view(np.int64), _x_log_x(keys.shape[1]), np.uint64(1)
+    totals, passed = np.empty(n_classes, np.uint64), np.empty(n_classes, np.uint64)
+    least = np.empty(n_classes)
+    for gene in range(len(keys)):
+        size = np.uint64(_measured(keys[gene]))
+        for label in range(n_classes):
+            totals[label], passed[label], least[label] = 0, 0, np.inf
+        for place in range(size):
+            totals[np.uint64(bits[gene, place] & LABEL_BITS)] += one
+        for place in range(size):
+            own = np.uint64(bits[gene, place] & LABEL_BITS)
+            below, above = passed[own], totals[own] - passed[own]
+            before = _split_entropy(x_log_x, place, below)
+            before += _split_entropy(x_log_x, size - place, above)
+            after = _split_entropy(x_log_x, place + one, below + one)
+            after += _split_entropy(x_log_x, size - place - one, above - one)
+            passed[own], least[own] = below + one, min(least[own], before, after)
+        needed = np.log2(max(1.0, size - 1.0)) - _ROUNDING
+        for label in range(n_classes):
+            gained = _split_entropy(x_log_x, size, totals[label]) - least[label]
+            may_cut[label, gene] = gained > needed
+
+
+@kernel
 def scan_sorted(
     keys: np.ndarray,
+    genes: np.ndarray,
     target: int,
     n_classes: int,
     alpha: np.ndarray,
     gain: np.ndarray,
     is_cut: np.ndarray,
 ) -> None:
-    """Discretise each row of `keys`: sorted values, missing last, with labels in the low bits.
+    """Discretise these rows of `keys`: sorted values, missing last, with labels in the low bits.
 
     A `target` class that is not negative is told from the rest. `alpha` is the least interval
     purity, or stays 0 if the intervals all name one class. `is_cut` marks the first value above
     each cut.
     """
-    n_genes, n_samples = keys.shape
+    n_samples = keys.shape[1]
     is_marker, bits = target >= 0, keys.view(np.int64)
-    x_log_x = np.zeros(n_samples + 1)
-    steps = np.empty(n_samples)
-    for count in range(1, n_samples + 1):
-        x_log_x[count] = count * np.log2(count)
-        steps[count - 1] = x_log_x[count] - x_log_x[count - 1]
+    x_log_x, steps = _x_log_x(n_samples), np.empty(n_samples)
+    for count in range(n_samples):
+        steps[count] = x_log_x[count + 1] - x_log_x[count]
     totals = np.empty(2 if is_marker else n_classes, np.uint64)
     everyone, side = np.empty_like(totals), np.empty_like(totals)
     labels, barriers = np.empty(n_samples, np.uint64), np.empty(n_samples)
     pending = np.empty(n_samples + 1, np.int64)
-    for gene in range(n_genes):
-        size = n_samples
-        while size and np.isnan(keys[gene, size - 1]):
-            size -= 1
+    for gene in genes:
+        size = _measured(keys[gene])
         for place in range(size):
             label = bits[gene, place] & LABEL_BITS
             labels[place] = np.int64(label == target) if is_marker else label
