@@ -30,6 +30,10 @@ class Memo:
             while len(results) > (keep or self._keep):
                 del results[next(iter(results))]
 
+    def forget(self, name: str) -> None:
+        with self._lock:
+            self._results[name].clear()
+
     def get(
         self, name: str, key: Hashable, compute: Callable[[], Result], keep: int | None = None
     ) -> Result:

@@ -7,11 +7,13 @@ import numpy as np
 from core.parallel import blocks
 from core.preparation import Preparation
 from core.retrieval.components import fit_components
+from core.retrieval.logs import Logs
 
 PERCENTILES = (5, 25, 50, 75, 95)
 _MAP_GENES = 1000
 _MAP_SAMPLES = 500
 _GENES_PER_DISTRIBUTION = 5000
+_CELLS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -27,16 +29,25 @@ class Overview:
 def survey(values: np.ndarray, preparation: Preparation, normalised: np.ndarray) -> Overview:
     """The map is the first two principal components of the most variable genes."""
     percentiles, missing = [], []
-    for some in blocks(len(values), _MAP_SAMPLES):
+    for some in blocks(len(values), _CELLS_AT_ONCE // values.shape[1]):
         ordered = np.sort(values[some, :: max(1, values.shape[1] // _GENES_PER_DISTRIBUTION)])
         last = np.maximum(np.sum(~np.isnan(ordered), axis=1) - 1, 0)
         places = np.rint(np.outer(last, PERCENTILES) / 100).astype(int)
         percentiles.append(np.take_along_axis(ordered, places, axis=1))
         missing.append(np.isnan(values[some]).mean(axis=1))
-    logs = preparation.for_retrieval(normalised[:: -(-len(values) // _MAP_SAMPLES)], slice(None))
-    genes = np.argsort(-logs.var(axis=0), kind="stable")[:_MAP_GENES]
-    components = fit_components(logs[:, genes], "linear")
-    coordinates = components.transform(preparation.for_retrieval(normalised, genes))
+    everyone = Logs.of(normalised, preparation)
+    logs = everyone.take(slice(None, None, -(-len(values) // _MAP_SAMPLES)))
+    variances = [
+        logs.read(some).var(axis=0) for some in blocks(logs.n_genes, _CELLS_AT_ONCE // len(logs))
+    ]
+    genes = np.argsort(-np.concatenate(variances), kind="stable")[:_MAP_GENES]
+    components = fit_components(logs.read(genes), "linear")
+    coordinates = np.vstack(
+        [
+            components.transform(everyone.take(some).read(genes))
+            for some in blocks(len(values), _MAP_SAMPLES)
+        ]
+    )
     return Overview(
         np.vstack(percentiles),
         np.concatenate(missing),

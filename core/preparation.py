@@ -12,6 +12,7 @@ Normalisation = Literal["quantile", "none", "range"]
 GENOME_WIDE = 1000  # with fewer genes, forcing one distribution on every sample can erase signal
 _ANCHORS = 32
 _CELLS_PER_TASK = 400_000
+_TASKS_AT_ONCE = 16  # each returns a row in double precision
 
 
 def default_normalisation(n_genes: int) -> Normalisation:
@@ -35,34 +36,42 @@ class Preparation:
 
     def normalise(self, values: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """The chosen rows in the cohort's own units. Missing values stay missing."""
-        normalised = _single_precision_copy(values, rows)
+        chosen = np.arange(len(values)) if rows is None else rows
+        normalised = np.empty((len(chosen), values.shape[1]), np.float32)
+
+        def normalise_block(some: slice) -> None:
+            normalised[some] = values[chosen[some]]
+            if self.method == "quantile":
+                for sample in normalised[some]:
+                    self._map_by_rank(sample)
+
+        thread_map(normalise_block, blocks(len(chosen), _CELLS_PER_TASK // len(self.fill)))
         if self.method == "range":
             low, high = np.fmin.reduce(normalised), np.fmax.reduce(normalised)
             middle, half_range = low / 2.0 + high / 2.0, high / 2.0 - low / 2.0
             normalised -= middle
             normalised /= np.where(half_range > 0, half_range, 1)
-        elif self.method == "quantile":
-
-            def normalise_block(some: slice) -> None:
-                for sample in normalised[some]:
-                    self._map_by_rank(sample)
-
-            thread_map(normalise_block, blocks(len(normalised), _CELLS_PER_TASK // len(self.fill)))
         return normalised
 
     def for_retrieval(self, normalised: np.ndarray, genes: np.ndarray | slice) -> np.ndarray:
         """These genes of normalised samples, with gaps filled, on a log scale."""
-        return self.log_in_place(np.array(normalised[:, genes], order="C"), genes)
+        if isinstance(genes, slice):
+            return self.log_in_place(normalised[:, genes].copy(), genes)
+        return self.log_in_place(normalised.take(genes, axis=1), genes)
 
     def log_in_place(
         self, chosen: np.ndarray, genes: np.ndarray | slice = slice(None)
     ) -> np.ndarray:
         """`for_retrieval`, for values that are already a copy of these genes."""
-        np.copyto(chosen, self.fill[genes], where=np.isnan(chosen))
-        if self.log_offset is not None:
-            np.maximum(chosen, 0, out=chosen)
-            chosen += np.float32(self.log_offset)
-            np.log2(chosen, out=chosen)
+        fill = self.fill[genes]
+        for some in blocks(len(chosen), _CELLS_PER_TASK // max(1, len(fill))):
+            block = chosen[some]
+            if (missing := np.isnan(block)).any():
+                np.copyto(block, fill, where=missing)
+            if self.log_offset is not None:
+                np.maximum(block, 0, out=block)
+                block += np.float32(self.log_offset)
+                np.log2(block, out=block)
         return chosen
 
     def _map_by_rank(self, sample: np.ndarray) -> None:
@@ -87,11 +96,13 @@ def fit_preparation(
         np.copyto(block, raw_fill, where=np.isnan(block))
         return block
 
-    sums = thread_map(
-        lambda some: np.sort(filled(rows[some])).sum(axis=0, dtype=np.float64),
-        blocks(len(rows), _CELLS_PER_TASK // n_genes),
-    )
-    reference = (np.sum(sums, axis=0) / len(rows)).astype(np.float32)
+    def sorted_sum(some: slice) -> np.ndarray:
+        return np.asarray(np.sort(filled(rows[some])).sum(axis=0, dtype=np.float64))
+
+    total, tasks = np.zeros(n_genes), blocks(len(rows), _CELLS_PER_TASK // n_genes)
+    for batch in blocks(len(tasks), _TASKS_AT_ONCE):
+        total = sum(thread_map(sorted_sum, tasks[batch]), total)
+    reference = (total / len(rows)).astype(np.float32)
     anchors = np.empty((0, n_genes), np.float32)
     is_log = scale == "log" or method == "range"
     preparation = Preparation(
@@ -104,9 +115,7 @@ def fit_preparation(
     return replace(preparation, fill=_gene_means(normalised, np.arange(len(rows)))), normalised
 
 
-def _single_precision_copy(values: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
-    if rows is None:
-        return np.array(values, np.float32, order="C")
+def _single_precision_copy(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(values[rows], np.float32)
 
 

@@ -33,6 +33,7 @@ from core.validation.nested import Fold, default_repeats, fit_folds, for_each_fo
 
 Result = TypeVar("Result")
 NEEDED_TO_ASSESS = ("grouping", "space", "case_values", "voters", "retriever", "calibration")
+_CELLS_WORTH_FORGETTING = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,8 @@ class Study:
     """Never changed in place: `using` gives a study that shares every stage still valid.
 
     Make one with `core.new_study`. Every sample of `cohort` is labelled; the file's others wait
-    in `unlabelled`. `test` is held out from every fit.
+    in `unlabelled`. `test` is held out from every fit. A study that `is_aside` stands beside the
+    open one, and spares memory by forgetting its normalised matrix before the held-out run.
     """
 
     name: str
@@ -50,6 +52,7 @@ class Study:
     unlabelled: Cohort | None = None
     edits: Edits = field(default_factory=Edits)
     memo: Memo = field(default_factory=Memo, repr=False)
+    is_aside: bool = False
 
     def using(self, **changes: Any) -> "Study":
         return replace(self, settings=replace(self.settings, **changes))
@@ -74,6 +77,8 @@ class Study:
             self.voters()
             self.case_values()
             self.retriever(part_of(progress, 0.12, 0.12))
+            if self.is_aside:
+                self.forget_prepared()
             self.calibration(part_of(progress, 0.12, 1))
         return self
 
@@ -103,6 +108,11 @@ class Study:
     def prepared(self) -> tuple[Preparation, np.ndarray]:
         """The frozen preparation, and the cohort normalised by it."""
         return self.stage("prepared", lambda: self.training_set().prepare(self.settings))
+
+    def forget_prepared(self) -> None:
+        """Free a large cohort's normalised matrix. It is computed again when it is needed."""
+        if self.cohort.values.size > _CELLS_WORTH_FORGETTING:
+            self.memo.forget("prepared")
 
     def overview(self) -> Overview:
         return self.stage("overview", lambda: survey(self.cohort.values, *self.prepared()))
@@ -156,9 +166,8 @@ class Study:
 
     def space(self, progress: Progress = silent) -> Space:
         def compute() -> Space:
-            preparation, normalised = self.prepared()
-            prepared = preparation, normalised.copy()
-            return fit_space(self.training_set(), prepared, self.settings, progress)
+            training, prepared = self.training_set(), self.prepared()
+            return fit_space(training, prepared, self.settings, progress, is_shared=True)
 
         return self.stage("space", compute)
 

@@ -118,13 +118,14 @@ def without_patient(study: Study, sample: str) -> tuple[Study, Cohort]:
     case, everyone = _position(study, sample), _all_cases(study)
     grouped = Study(study.name, everyone, study.settings) if needs_refit(study) else study
     groups = grouped.grouping().groups
+    study.forget_prepared()  # makes room for the copy of the cohort
     others = _without(everyone, np.flatnonzero(groups == groups[case]))
     if others is None or len(others.classes) < 2:
         raise InputError(
             f"{sample} cannot be assessed as a new patient: without them, no second class is "
             "left to compare with. Choose another patient, or upload one."
         )
-    unseen = _on_cohort(Study(study.name, everyone, study.settings), others)
+    unseen = _on_cohort(Study(study.name, everyone, study.settings, is_aside=True), others)
     return unseen, everyone.take([case])
 
 

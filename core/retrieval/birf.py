@@ -4,9 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.parallel import blocks
+from core.retrieval.logs import Logs
+
 FEWEST_GENES = 30
 MOST_ROUNDS = 8
 WORTH_ANOTHER_ROUND = 0.8  # of the genes remaining
+_CELLS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Selection:
 
 
 def select_genes(
-    values: np.ndarray,
+    values: np.ndarray | Logs,
     labels: np.ndarray,
     *,
     n_trees: int,
@@ -41,8 +45,10 @@ def select_genes(
     """
     from core.retrieval.forest import grow_forest, quantile_bins
 
-    genes = np.arange(values.shape[1]) if pool is None else pool
-    bins, _ = quantile_bins(values if pool is None else values[:, pool])
+    logs = values if isinstance(values, Logs) else Logs.of(values)
+    genes = np.arange(logs.n_genes) if pool is None else pool
+    parts = blocks(len(genes), _CELLS_AT_ONCE // len(logs))
+    bins = np.vstack([quantile_bins(logs.read(genes[some]))[0] for some in parts])
     rounds: list[Round] = []
     for number in range(MOST_ROUNDS):
         forest = grow_forest(bins, labels, n_trees=n_trees, seed=(seed, number))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.retrieval.logs import Logs
 from core.retrieval.markers import Markers, strongest
 from core.softmax import softmax
 
@@ -38,7 +39,7 @@ class ClassAxes:
 
 
 def fit_class_axes(
-    logs: np.ndarray, labels: np.ndarray, markers: Markers, forest_genes: np.ndarray
+    logs: Logs, labels: np.ndarray, markers: Markers, forest_genes: np.ndarray
 ) -> tuple[ClassAxes, np.ndarray]:
     """The axes, and the genes they are written in (`forest_genes` among them)."""
     scores = markers.moderated.copy()
@@ -48,12 +49,15 @@ def fit_class_axes(
     rows = np.flatnonzero(np.isin(labels, markers.classes))
     class_of_row = np.searchsorted(markers.classes, labels[rows])
     directions, offsets = np.zeros((len(genes), len(ranked))), np.zeros(len(ranked))
-    for axis, own in enumerate(ranked):
-        weights = 1 / (markers.spread[own] * np.sqrt(np.arange(len(own)) + _RANK_OFFSET))
+    for axis, ranks in enumerate(np.argsort(ranked)):
+        own = ranked[axis, ranks]  # in the matrix's order, which is quicker to read
+        weights = 1 / (markers.spread[own] * np.sqrt(ranks + _RANK_OFFSET))
         inside = markers.means[axis, own].astype(float)
         outside = np.delete(markers.means[:, own], axis, axis=0).mean(axis=0, dtype=float)
-        residuals = logs[:, own][rows] - np.stack([outside, inside])[(class_of_row == axis) * 1]
-        direction = weights * _ridge_solve(residuals * weights, (inside - outside) * weights)
+        residuals = np.stack([outside, inside])[(class_of_row == axis) * 1]
+        np.subtract(logs.take(rows).read(own), residuals, out=residuals)
+        residuals *= weights
+        direction = weights * _ridge_solve(residuals, (inside - outside) * weights)
         separation = direction @ (inside - outside)
         if separation <= 0:
             continue
@@ -68,12 +72,11 @@ def fit_class_axes(
 
 def _ridge_solve(residuals: np.ndarray, difference: np.ndarray) -> np.ndarray:
     """The shrunken discriminant direction, up to scale, through the smaller Gram matrix."""
-    ridge = _RIDGE * np.sum(residuals**2) / min(residuals.shape) + 1e-12
-    if len(residuals) > residuals.shape[1]:
-        return np.linalg.solve(
-            residuals.T @ residuals + ridge * np.eye(len(difference)), difference
-        )
-    gram = residuals @ residuals.T + ridge * np.eye(len(residuals))
+    is_tall = len(residuals) > residuals.shape[1]
+    gram = residuals.T @ residuals if is_tall else residuals @ residuals.T
+    gram[np.diag_indices_from(gram)] += _RIDGE * np.trace(gram) / len(gram) + 1e-12
+    if is_tall:
+        return np.linalg.solve(gram, difference)
     return difference - residuals.T @ np.linalg.solve(gram, residuals @ difference)
 
 

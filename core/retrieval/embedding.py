@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.parallel import blocks
 from core.retrieval.birf import Selection, select_genes
 from core.retrieval.class_axes import ClassAxes, fit_class_axes
 from core.retrieval.components import Components, fit_components
+from core.retrieval.logs import Logs
 from core.retrieval.markers import find_markers
 from core.settings import Settings
 
 MARKER_POOL = 1000
+_CELLS_AT_ONCE = 400_000
 _COMPONENT_SCALE = 0.4  # beside the class axes, on which two classes lie up to √2 apart
 
 
@@ -41,6 +44,11 @@ class Embedding:
             return components
         return np.hstack([self.axes.transform(profiles), _COMPONENT_SCALE * components])
 
+    def place(self, logs: Logs) -> np.ndarray:
+        """`transform`, for samples with all their genes."""
+        parts = blocks(len(logs), _CELLS_AT_ONCE // len(self.genes))
+        return np.vstack([self.transform(logs.take(some).read(self.genes)) for some in parts])
+
     def secant(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The matrix that takes two profiles' difference exactly to their coordinates'."""
         columns = self.selected_columns
@@ -52,7 +60,7 @@ class Embedding:
         return np.hstack([self.axes.secant(first, second), _COMPONENT_SCALE * components])
 
 
-def fit_embedding(logs: np.ndarray, labels: np.ndarray, settings: Settings) -> Embedding:
+def fit_embedding(logs: Logs, labels: np.ndarray, settings: Settings) -> Embedding:
     markers = find_markers(logs, labels) if settings.class_axes else None
     selection = select_genes(
         logs,
@@ -61,7 +69,7 @@ def fit_embedding(logs: np.ndarray, labels: np.ndarray, settings: Settings) -> E
         seed=settings.seed,
         pool=markers.pooled(MARKER_POOL) if markers else None,
     )
-    components = fit_components(logs[:, selection.genes], settings.kernel)
+    components = fit_components(logs.read(selection.genes), settings.kernel)
     if markers is None:
         return Embedding(np.sort(selection.genes), selection, components, None)
     axes, genes = fit_class_axes(logs, labels, markers, selection.genes)

@@ -8,6 +8,7 @@ from core.folds import stratified_folds, stratified_subsample
 from core.parallel import thread_map
 from core.progress import Progress, silent
 from core.retrieval.embedding import Embedding, fit_embedding
+from core.retrieval.logs import Logs
 from core.retrieval.splits import TUNING_FOLDS, Split
 from core.settings import Kernel, Settings
 
@@ -36,7 +37,7 @@ class Layout:
 
 
 def fit_with_splits(
-    logs: np.ndarray,
+    logs: Logs,
     labels: np.ndarray,
     groups: np.ndarray,
     settings: Settings,
@@ -50,7 +51,7 @@ def fit_with_splits(
 
     def fit(rows: np.ndarray | slice) -> Embedding:
         progress(len(done) / (len(folds) + 1), "Selecting genes in each fold")
-        fitted = fit_embedding(logs[rows], labels[rows], settings)
+        fitted = fit_embedding(logs.take(rows), labels[rows], settings)
         done.append(None)
         return fitted
 
@@ -58,7 +59,7 @@ def fit_with_splits(
     whole, *parts = thread_map(fit, training_rows)
     splits = []
     for part, (train, test) in zip(parts, folds, strict=True):
-        aligned = _in_columns_of(whole, part, part.transform(logs[:, part.genes]))
+        aligned = _in_columns_of(whole, part, part.place(logs))
         splits.append(Split(aligned[train], labels[train], aligned[test], labels[test]))
     width = min((split.cases.shape[1] for split in splits), default=0)
     survival = np.zeros(len(whole.selection.genes))

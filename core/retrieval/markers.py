@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.parallel import blocks
+from core.retrieval.logs import Logs
 
 _ROWS_AT_ONCE = 64
+_CELLS_AT_ONCE = 250_000  # which stay in the processor's cache
 _PRIOR_SAMPLES = 4  # a gene's variance is pooled with the typical gene's as if from this many
 
 
@@ -41,7 +43,7 @@ def strongest(scores: np.ndarray, count: int) -> np.ndarray:
     return np.take_along_axis(top, order, axis=1)
 
 
-def find_markers(logs: np.ndarray, labels: np.ndarray) -> Markers | None:
+def find_markers(logs: Logs, labels: np.ndarray) -> Markers | None:
     """Compare each class's mean with the mean of the other classes' means, where two exist."""
     all_sizes = np.bincount(labels)
     classes = np.flatnonzero(all_sizes >= 2)
@@ -49,13 +51,16 @@ def find_markers(logs: np.ndarray, labels: np.ndarray) -> Markers | None:
     if others < 1:
         return None
     membership = (labels == classes[:, None]).astype(np.float32)
-    centre = logs.mean(axis=0)
-    means = np.zeros((len(classes), logs.shape[1]), np.float32)
-    squares = np.zeros(logs.shape[1], np.float32)
-    for some in blocks(len(logs), _ROWS_AT_ONCE):
-        centred = logs[some] - centre
-        means += membership[:, some] @ centred
-        squares += membership[:, some].sum(axis=0) @ np.square(centred, out=centred)
+    means = np.zeros((len(classes), logs.n_genes), np.float32)
+    centre, squares = np.zeros((2, logs.n_genes), np.float32)
+    for genes in blocks(logs.n_genes, max(1, _CELLS_AT_ONCE // 256 // len(logs)) * 256):
+        block = logs.read(genes)
+        centre[genes] = block.mean(axis=0)
+        block -= centre[genes]
+        for some in blocks(len(logs), _ROWS_AT_ONCE):
+            centred = block[some]
+            means[:, genes] += membership[:, some] @ centred
+            squares[genes] += membership[:, some].sum(axis=0) @ np.square(centred, out=centred)
     means /= sizes[:, None]
     within = np.maximum(squares - sizes.astype(np.float32) @ means**2, 0)
     varies = squares > 1e-9 * len(logs) * (centre**2 + 1e-20)

@@ -7,14 +7,12 @@ import numpy as np
 from core.cohort import Scale
 from core.errors import InputError
 from core.folds import stratified_subsample
-from core.parallel import blocks
 from core.preparation import Preparation, default_normalisation, fit_preparation
 from core.progress import Progress, silent
 from core.retrieval.embedding import Embedding
 from core.retrieval.layout import LEARNING_LIMIT, Layout, fit_with_splits
+from core.retrieval.logs import Logs
 from core.settings import Settings
-
-_ROWS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -45,8 +43,7 @@ class Space:
 
     def place(self, normalised: np.ndarray) -> np.ndarray:
         """The coordinates of normalised samples."""
-        profiles = self.preparation.for_retrieval(normalised, self.embedding.genes)
-        return self.embedding.transform(profiles)
+        return self.embedding.place(Logs.of(normalised, self.preparation))
 
 
 def fit_space(
@@ -54,8 +51,10 @@ def fit_space(
     prepared: tuple[Preparation, np.ndarray],
     settings: Settings,
     progress: Progress = silent,
+    *,
+    is_shared: bool = False,
 ) -> Space:
-    """The normalised values in `prepared` are spent: they become their logs, to save a copy."""
+    """Unless `prepared` is shared, its values are spent: they become their logs once for all."""
     preparation, normalised = prepared
     if preparation.method == "range":
         raise InputError(
@@ -63,20 +62,18 @@ def fit_space(
             "It serves rules with a test set only: choose quantile or none."
         )
     learning = stratified_subsample(training.labels, LEARNING_LIMIT, settings.seed)
-    logs = preparation.log_in_place(normalised)
+    if is_shared:
+        logs = Logs.of(normalised, preparation)
+    else:
+        logs = Logs.of(preparation.log_in_place(normalised))
     embedding, splits, survival = fit_with_splits(
-        logs if len(learning) == len(logs) else logs[learning],
+        logs.take(learning),
         training.labels[learning],
         training.groups[learning],
         settings,
         progress,
     )
-    coordinates = np.vstack(
-        [
-            embedding.transform(logs[some, embedding.genes])
-            for some in blocks(len(logs), _ROWS_AT_ONCE)
-        ]
-    )
+    coordinates = embedding.place(logs)
     if splits:
         coordinates = coordinates[:, : splits[0].cases.shape[1]]
     layout = Layout(

@@ -1,6 +1,6 @@
 """The cross-validation inside a training set, on which d, k, weights and SMOTE are tuned."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,9 +48,13 @@ def true_labels(splits: Sequence[Split]) -> np.ndarray:
 
 
 def held_out_votes(
-    splits: Sequence[Split], multipliers: np.ndarray, ks: Sequence[int], vote: Vote
+    splits: Sequence[Split],
+    multipliers: np.ndarray,
+    ks: Sequence[int],
+    vote: Vote,
+    keep: Callable[[np.ndarray], np.ndarray] = np.asarray,
 ) -> list[np.ndarray]:
-    """For each k, the vote shares (queries × weightings × classes).
+    """For each k, what to `keep` of the vote shares (queries × weightings × classes).
 
     Each row of `multipliers` is one weighting of the squared differences.
     """
@@ -67,7 +71,7 @@ def held_out_votes(
 
     def count(some: Sequence[Split]) -> list[np.ndarray]:
         say, labels = map(np.concatenate, zip(*map(poll, some), strict=True))
-        return [vote_shares(say[:, :k], labels[:, :k], n_classes) for k in ks]
+        return [keep(vote_shares(say[:, :k], labels[:, :k], n_classes)) for k in ks]
 
     is_large = len(splits[0].cases) * len(splits[0].queries) * batches.size > _WORTH_THREADS
     counted = thread_map(count, [[split] for split in splits] if is_large else [splits])
@@ -85,9 +89,7 @@ def held_out_accuracy(
 ) -> np.ndarray:
     """Balanced accuracy (weightings × ks)."""
     labels = true_labels(splits)
-    right = [
-        shares.argmax(axis=-1) == labels[:, None]
-        for shares in held_out_votes(splits, multipliers, ks, vote)
-    ]
+    winners = held_out_votes(splits, multipliers, ks, vote, lambda shares: shares.argmax(axis=-1))
+    right = [one == labels[:, None] for one in winners]
     # Rounded, so that equal accuracies tie exactly whichever samples were missed.
     return balanced_mean(np.stack(right, axis=-1), labels).round(12)

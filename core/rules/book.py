@@ -8,6 +8,7 @@ import numpy as np
 from core.folds import stratified_subsample
 from core.preparation import Preparation
 from core.retrieval.layout import LEARNING_LIMIT
+from core.retrieval.logs import Logs
 from core.retrieval.markers import find_markers
 from core.rules.discretisation import ALL_CLASSES, Discretisation, discretise
 from core.settings import LOWEST_ALPHA
@@ -68,7 +69,7 @@ def rule_targets(labels: np.ndarray) -> list[int]:
 def compile_book(normalised: np.ndarray, labels: np.ndarray, preparation: Preparation) -> RuleBook:
     targets = rule_targets(labels)
     some = stratified_subsample(labels, LEARNING_LIMIT, seed=0)
-    markers = find_markers(preparation.log_in_place(normalised[some]), labels[some])
+    markers = find_markers(Logs.of(normalised, preparation).take(some), labels[some])
     margins = np.zeros((len(targets), normalised.shape[1]), np.float32)
     if markers:
         margins[0] = markers.moderated.mean(axis=0)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.parallel import blocks, thread_map
 from core.retrieval.neighbours import nearest, vote_shares, vote_weights
 from core.retrieval.space import TrainingSet
 from core.settings import Settings
@@ -13,13 +14,14 @@ LOGISTIC = "ANOVA + logistic regression"
 SELECTION_ONLY = "Selection (BIRF, 5-NN)"
 _K = 5
 _ANOVA_GENES = 200
+_ROWS_AT_ONCE = 256
+_GENES_AT_ONCE = 1000
 
 
 def predict_baselines(
     training: TrainingSet, fold: Fold, settings: Settings
 ) -> dict[str, np.ndarray]:
     from sklearn.linear_model import LogisticRegression
-    from sklearn.preprocessing import StandardScaler
 
     inside = training.take(fold.train)
     labels = inside.labels
@@ -27,10 +29,7 @@ def predict_baselines(
     unseen = preparation.normalise(training.values, training.rows[fold.test])
     for values in (seen, unseen):
         preparation.log_in_place(values)
-    scaler = StandardScaler(copy=False)
-    for start in range(0, len(seen), 256):
-        scaler.partial_fit(seen[start : start + 256])
-    seen, unseen = scaler.transform(seen), scaler.transform(unseen)
+    _standardise(seen, unseen)
     # With standardised genes, the F statistic ranks as the between-class sum of squares does.
     membership = (labels == np.unique(labels)[:, None]).astype(np.float32)
     between = (1 / membership.sum(axis=1)) @ (membership @ seen) ** 2
@@ -45,9 +44,30 @@ def predict_baselines(
     }
 
 
+def _standardise(seen: np.ndarray, unseen: np.ndarray) -> None:
+    """In place, and a few genes at a time, since the scaler works in double precision."""
+    from sklearn.preprocessing import StandardScaler
+
+    def scale(genes: slice) -> None:
+        scaler = StandardScaler()
+        for some in blocks(len(seen), _ROWS_AT_ONCE):
+            scaler.partial_fit(seen[some, genes])
+        for values in (seen, unseen):
+            values[:, genes] -= scaler.mean_.astype(np.float32)
+            values[:, genes] /= scaler.scale_.astype(np.float32)
+
+    thread_map(scale, blocks(seen.shape[1], _GENES_AT_ONCE * max(1, _ROWS_AT_ONCE // len(seen))))
+
+
 def _plain_knn(cases: np.ndarray, labels: np.ndarray, queries: np.ndarray) -> np.ndarray:
-    squares = np.einsum("ij,ij->i", cases, cases) - 2 * (queries @ cases.T)
-    found = nearest(squares, _K)
-    squares = np.take_along_axis(squares, found, axis=1) + np.sum(queries**2, axis=1)[:, None]
-    say = vote_weights(np.sqrt(np.abs(squares)), labels[found], np.bincount(labels), "plain")
-    return np.asarray(vote_shares(say, labels[found], labels.max() + 1).argmax(axis=1))
+    case_squares, sizes = np.einsum("ij,ij->i", cases, cases), np.bincount(labels)
+
+    def predict(some: slice) -> np.ndarray:
+        own = queries[some]
+        squares = case_squares - 2 * (own @ cases.T)
+        found = nearest(squares, _K)
+        squares = np.take_along_axis(squares, found, axis=1) + np.vecdot(own, own)[:, None]
+        say = vote_weights(np.sqrt(np.abs(squares)), labels[found], sizes, "plain")
+        return np.asarray(vote_shares(say, labels[found], len(sizes)).argmax(axis=1))
+
+    return np.concatenate(thread_map(predict, blocks(len(queries), _ROWS_AT_ONCE)))
