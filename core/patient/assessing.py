@@ -1,36 +1,49 @@
 """Assessing new patients, each on its own, and knowing when not to answer."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from core.alignment import align, unlike_ids
 from core.cohort import Cohort
+from core.deferred import later
 from core.folds import SMALLEST_SCORED_CLASS
 from core.matching import match_genes
-from core.parallel import single_threaded_blas
+from core.parallel import blocks, single_threaded_blas, thread_map
 from core.patient.assessment import Assessment, FiredRule, Neighbour
 from core.patient.screening import COMPARABLE_FLOOR, Screener
+from core.preparation import Preparation
 from core.progress import Progress, part_of, silent
 from core.retrieval.neighbours import nearest, weighted_distances
 from core.retrieval.retriever import Poll
-from core.rules.rule import NOT_FIRED
+from core.rules.rule import NOT_FIRED, GeneRule
 from core.rules.vote import rule_shares
 from core.study import Study
 from core.validation.calibration import SURE_ENOUGH
 
 _CASES_FOR_PERCENTILES = 300
+_PATIENTS_AT_ONCE = 50
+_CELLS_AT_ONCE = 1_000_000
 
 
 def assess(study: Study, patients: Cohort, progress: Progress = silent) -> list[Assessment]:
     """One assessment per sample, in order, the same alone as in any batch or gene order."""
     assessor = _Assessor(study.fit(part_of(progress, 0, 0.5)), patients)
-    assessments = []
+    count, done = len(patients.samples), list[None]()
+
+    def assess_block(some: slice) -> list[Assessment]:
+        assessed = []
+        for patient in assessor.assess(some):
+            progress(0.5 + len(done) / count / 2, "Assessing patients")
+            assessed.append(patient)
+            done.append(None)
+        return assessed
+
+    at_once = min(_PATIENTS_AT_ONCE, _CELLS_AT_ONCE // len(study.cohort.genes))
     with single_threaded_blas():
-        for row in range(len(patients.samples)):
-            progress(0.5 + row / len(patients.samples) / 2, "Assessing patients")
-            assessments.append(assessor.assess(row))
-    return assessments
+        return [one for part in thread_map(assess_block, blocks(count, at_once)) for one in part]
 
 
 def neighbours_among(
@@ -38,8 +51,20 @@ def neighbours_among(
 ) -> tuple[Neighbour, ...]:
     """The nearest of the allowed cases. Each keeps its rank among all, and its vote."""
     order = nearest(assessment.distances, len(assessment.distances))
-    ranks = np.flatnonzero(allowed[order] & np.isfinite(assessment.distances[order]))[:count]
     votes = {neighbour.case: neighbour.vote_share for neighbour in assessment.neighbours}
+    return _first_allowed(study, assessment, order, allowed, count, votes=votes)
+
+
+def _first_allowed(
+    study: Study,
+    assessment: Assessment,
+    order: np.ndarray,
+    allowed: np.ndarray,
+    count: int,
+    *,
+    votes: dict[int, float],
+) -> tuple[Neighbour, ...]:
+    ranks = np.flatnonzero(allowed[order] & np.isfinite(assessment.distances[order]))[:count]
     return tuple(
         Neighbour(
             case,
@@ -54,11 +79,32 @@ def neighbours_among(
     )
 
 
+def _normalised(preparation: Preparation, columns: np.ndarray, as_read: np.ndarray) -> np.ndarray:
+    return np.asarray(preparation.normalise(align(as_read[None], columns))[0])
+
+
+def _profile(
+    preparation: Preparation, columns: np.ndarray, as_read: np.ndarray, genes: np.ndarray
+) -> np.ndarray:
+    values = _normalised(preparation, columns, as_read)
+    return np.asarray(preparation.for_retrieval(values[None], genes)[0])
+
+
+def _wording(rule: GeneRule, cohort: Cohort) -> list[tuple[str, str]]:
+    """The conclusion and the sentence of each interval."""
+    name, classes = cohort.gene_name(rule.gene), cohort.classes
+    return [
+        (rule.conclusion(interval, classes), rule.sentence(interval, name, classes))
+        for interval in range(len(rule.cuts) + 1)
+    ]
+
+
 class _Assessor:
     def __init__(self, study: Study, patients: Cohort) -> None:
         self.study, self.patients, self.records = study, patients, study.records
         self.space, self.retriever = study.space(), study.retriever()
         self.calibration, self.voters = study.calibration(), study.voters()
+        self.wordings = [_wording(rule, study.cohort) for rule in self.voters]
         self.too_small = study.grouping().too_small
         self.columns = match_genes(study.cohort, patients)
         self.screener = Screener(study)
@@ -66,11 +112,30 @@ class _Assessor:
         between = weighted_distances(some, some, self.retriever.weights)
         self.own_distances = np.sort(between[np.triu_indices(len(some), 1)])
 
-    def assess(self, row: int) -> Assessment:
+    def assess(self, some: slice) -> Iterator[Assessment]:
+        """Normalised values are worked out again if asked for, so no batch is held twice."""
+        patients, preparation = self.patients, self.space.preparation
+        block = preparation.normalise(align(patients.values[some], self.columns))
+        shares = rule_shares(self.voters, block, len(self.study.cohort.classes))
+        for place, fired in enumerate(self._fired_rules(block)):
+            row = some.start + place
+            patient = self._blank(row, block[place])
+            source = preparation, self.columns, patients.values[row]
+            values = later(_normalised, *source)
+            if patient.genes_found > COMPARABLE_FLOOR * self.screener.gene_floor:
+                patient = self._with_rules(self._with_retrieval(patient), fired, shares[place])
+                profile = later(_profile, *source, self.space.embedding.genes)
+                yield replace(patient, values=values, profile=profile)
+            elif np.sum(self.columns >= 0) < COMPARABLE_FLOOR * len(patients.genes):
+                reasons = (*patient.reasons, unlike_ids(self.study.cohort, patients))
+                yield replace(patient, values=values, reasons=reasons)
+            else:
+                yield replace(patient, values=values)
+
+    def _blank(self, row: int, values: np.ndarray) -> Assessment:
         patients, screener = self.patients, self.screener
-        values = self.space.preparation.normalise(align(patients.values[[row]], self.columns))[0]
         found = screener.genes_found(values)
-        blank = Assessment(
+        return Assessment(
             sample=patients.samples[row],
             known_label=patients.labels[row],
             clinical={name: column[row] for name, column in patients.clinical.items()},
@@ -81,11 +146,6 @@ class _Assessor:
             call=None,
             reasons=(screener.too_few_genes(found),),
         )
-        if found > COMPARABLE_FLOOR * screener.gene_floor:
-            return self._with_rules(self._with_retrieval(blank))
-        if np.sum(self.columns >= 0) < COMPARABLE_FLOOR * len(patients.genes):
-            return replace(blank, reasons=(*blank.reasons, unlike_ids(self.study.cohort, patients)))
-        return blank
 
     def _with_retrieval(self, patient: Assessment) -> Assessment:
         records, retriever, embedding = self.records, self.retriever, self.space.embedding
@@ -119,7 +179,6 @@ class _Assessor:
             vote_shares=dict(zip(classes, poll.shares[0].round(6).tolist(), strict=True)),
             synthetic_share=float(say[voters >= len(labels)].sum()),
             same_as=tuple(records.samples[case] for case in same),
-            profile=profile[0],
             coordinates=coordinates[0],
             distances=shown,
             similarities=100
@@ -127,13 +186,12 @@ class _Assessor:
         )
         count = retriever.k + int(np.isfinite(shown[same]).sum())
         votes = dict(zip(voters.tolist(), say.tolist(), strict=True))
-        closest = neighbours_among(self.study, patient, labels >= 0, count)
-        patient = replace(
-            patient,
-            neighbours=tuple(replace(n, vote_share=votes.get(n.case, 0.0)) for n in closest),
+        among = partial(_first_allowed, self.study, patient, nearest(shown, len(shown)))
+        closest = among(labels >= 0, count, votes=votes)
+        others = among(labels != winner, 1, votes={one.case: one.vote_share for one in closest})
+        return replace(
+            patient, neighbours=closest, nearest_of_other_class=others[0] if others else None
         )
-        others = neighbours_among(self.study, patient, labels != winner, 1)
-        return replace(patient, nearest_of_other_class=others[0] if others else None)
 
     def _doubts(self, poll: Poll, earlier: tuple[str, ...]) -> list[str]:
         calibration, winner = self.calibration, int(poll.winners[0])
@@ -167,20 +225,24 @@ class _Assessor:
             )
         return doubts
 
-    def _with_rules(self, patient: Assessment) -> Assessment:
-        cohort, fired = self.study.cohort, []
-        for rule in self.voters:
-            interval = int(rule.intervals(patient.values[[rule.gene]])[0])
-            if interval != NOT_FIRED:
-                value = float(patient.values[rule.gene])
-                conclusion = rule.conclusion(interval, cohort.classes)
-                sentence = rule.sentence(interval, cohort.gene_name(rule.gene), cohort.classes)
-                fired.append(
-                    FiredRule(rule, value, interval, conclusion, sentence, rule.is_uncertain(value))
-                )
+    def _fired_rules(self, normalised: np.ndarray) -> list[list[FiredRule]]:
+        fired: list[list[FiredRule]] = [[] for _ in normalised]
+        for rule, wording in zip(self.voters, self.wordings, strict=True):
+            values = normalised[:, rule.gene]
+            intervals = rule.intervals(values).tolist()
+            for own, value, interval in zip(fired, values.tolist(), intervals, strict=True):
+                if interval != NOT_FIRED:
+                    conclusion, sentence = wording[interval]
+                    is_uncertain = rule.is_uncertain(value)
+                    own.append(FiredRule(rule, value, interval, conclusion, sentence, is_uncertain))
+        return fired
+
+    def _with_rules(
+        self, patient: Assessment, fired: list[FiredRule], shares: np.ndarray
+    ) -> Assessment:
         if not fired:
             return patient
-        shares = rule_shares(self.voters, patient.values[None], len(cohort.classes))[0]
+        cohort = self.study.cohort
         patient = replace(
             patient,
             fired_rules=tuple(fired),

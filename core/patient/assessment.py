@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from core.deferred import deferrable
 from core.rules.rule import GeneRule
 
 
@@ -23,7 +24,7 @@ class Neighbour:
     vote_share: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class FiredRule:
     """`is_uncertain` when the value lies within the bootstrap range of one of the rule's cuts."""
 
@@ -35,6 +36,7 @@ class FiredRule:
     is_uncertain: bool
 
 
+@deferrable("values", "profile")
 @dataclass(frozen=True, eq=False)
 class Assessment:
     """`call` is None when it is withheld, and `reasons` then says why. `notes` are other flags.

@@ -1,5 +1,6 @@
 """Checks on a new sample before anything is concluded from it."""
 
+import threading
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ class Screener:
         self._genes = landscape_genes(self._preparation)
         self._some = study.cohort.values[:: -(-len(study.cohort.samples) // _SAMPLES_FOR_SCALE)]
         self._comparison: _Comparison | None = None
+        self._lock = threading.Lock()
         self.model_genes = study.space().embedding.genes
         typical = np.median(np.sum(~np.isnan(self._some[:, self.model_genes]), axis=1))
         self.gene_floor = int(np.ceil(GENE_FLOOR * typical))
@@ -59,7 +61,8 @@ class Screener:
         measured = ~np.isnan(normalised[self._genes])
         if not measured.any():
             return Screening(tuple(faults), (), np.empty(0, int))
-        comparison = self._compare_on(measured)
+        with self._lock:
+            comparison = self._compare_on(measured)
         if comparison.scale and not comparison.scale.holds(normalised[self._genes[measured]]):
             faults.append(
                 "The values are on another scale than the cohort's (much brighter or dimmer, or "
