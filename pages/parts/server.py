@@ -14,7 +14,7 @@ from streamlit import config
 
 from assets import FOLDER
 from core.memory import return_memory_promptly
-from pages.parts import downloads, failures, screens, sessions
+from pages.parts import downloads, failures, leftovers, screens, sessions
 
 LOOPBACK = "127.0.0.1"
 _WARM_UP_AFTER_SECONDS = 4  # by when the first screen has been drawn
@@ -33,6 +33,7 @@ def configure() -> None:
         )
     # Starlette writes an upload above 1 MB to a temporary file; 0 means never.
     MultiPartParser.spool_max_size = 0
+    leftovers.avoid()
     downloads.safeguard()
 
 

@@ -59,6 +59,7 @@ def read_files(study: Study, view: Patient) -> None:
             st.caption("Nothing has changed. The patient below is the one from before the upload.")
     elif result is not None:
         _drop(view)
+        jobs.forget("patient-member")  # which holds a copy of the cohort
         view.upload, view.uploaded, view.source, view.search = upload, result, UPLOADED, ""
         view.tab = WORKLIST if len(result.samples) > 1 else SIMILAR
         view.turn_to(result.samples[0])
