@@ -31,6 +31,7 @@ _MEANINGS = {
 @dataclass
 class WeightsView:
     run: weighting.Run | None = None
+    shows_settings: bool = False
 
 
 def show() -> None:
@@ -73,7 +74,7 @@ def _show_genetic(study: Study, view: WeightsView, weights: dict[str, np.ndarray
         evolution = jobs.watch(job, label="Evolving", live=live, has_cancel=False) if job else None
         running = job if job and evolution is None and job.status != "failed" else None
         with above:
-            _show_controls(running)
+            _show_controls(view, running)
         if running:
             return "The GA is searching for better weights. It goes on if you leave this screen."
         if study.is_ready("evolution"):
@@ -96,22 +97,31 @@ def _show_genetic(study: Study, view: WeightsView, weights: dict[str, np.ndarray
         return _show_comparison(study) or weighting.run_sentence(evolution)
 
 
-def _show_controls(running: jobs.Job[Evolution] | None) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        for name, label, step in (
-            ("population", "Population", 10),
-            ("generations", "Generations", 10),
-            ("ga_seed", "Seed", 1),
-        ):
-            limits, own = RANGES[name], controls.setting(name)
-            st.number_input(label, *limits, step=step, width=150, disabled=bool(running), **own)
+def _show_controls(view: WeightsView, running: jobs.Job[Evolution] | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Start the GA", key="start-ga", type="primary", disabled=bool(running))
         stop = running.cancel if running else None
         st.button("Stop", key="stop-ga", disabled=not running, on_click=stop)
-    display.caption(
-        "The genetic algorithm (GA) breeds a population of weightings, keeping each generation's "
-        "best. The seed fixes the run."
-    )
+        display.caption(
+            "The genetic algorithm (GA) breeds a population of weightings, keeping each "
+            "generation's best."
+        )
+    own = current().study.settings
+    label = f"Population {own.population:,}, generations {own.generations:,}, seed {own.ga_seed}"
+    with st.expander(label, **controls.choice(view, "shows_settings")):
+        if view.shows_settings:
+            _show_settings(is_running=bool(running))
+
+
+def _show_settings(*, is_running: bool) -> None:
+    with st.container(horizontal=True):
+        for name, label, step in (
+            ("population", "Population", 10),
+            ("generations", "Generations", 10),
+            ("ga_seed", "Seed, which fixes the run", 1),
+        ):
+            limits, own = RANGES[name], controls.setting(name)
+            st.number_input(label, *limits, step=step, width=190, disabled=is_running, **own)
 
 
 def _keep(stopped: Evolution) -> None:

@@ -1,7 +1,8 @@
 """Key press or click to paint in Chromium, beside the same control on an almost empty page.
 
 The clock is in paint.js. It stops after the frame with the last change to the screen, whether
-above or below the fold.
+above or below the fold. Each run moves its control on to a position that it has not had, so that
+nothing is merely remembered.
 """
 
 from collections.abc import Callable, Iterator
@@ -28,16 +29,16 @@ _RESULT = """() => [...document.querySelectorAll(
 
 
 def _slide(key: str, tab: Tab, turn: int) -> None:
-    tab.widget(key).get_by_role("slider").press("ArrowRight" if turn % 2 else "ArrowLeft")
+    tab.widget(key).get_by_role("slider").press("ArrowLeft" if key == "alpha" else "ArrowRight")
 
 
 def _step(key: str, tab: Tab, turn: int) -> None:
     chosen = tab.widget(key).locator("[aria-selected=true], input:checked")
-    chosen.press("ArrowUp" if turn % 2 else "ArrowDown")
+    chosen.press("ArrowDown")
 
 
 def _click(key: str, tab: Tab, turn: int) -> None:
-    tab.widget(key).locator("tbody tr, [role=radiogroup] label").nth(1 + turn % 2).click()
+    tab.widget(key).locator("tbody tr, [role=radiogroup] label").nth(turn + 1).click()
 
 
 def _follow(screen: str, tab: Tab, turn: int) -> None:
@@ -59,8 +60,8 @@ CONTROLS = (
 
 def screen_rows() -> list[Row]:
     with open_tabs() as (ours, theirs):
-        races = screen_races(ours, theirs)
-        races = {work: control_race(ours, theirs, *rest) for work, *rest in CONTROLS} | races
+        races = {work: control_race(ours, theirs, *rest) for work, *rest in CONTROLS}
+        races |= screen_races(ours, theirs.open("studies"))
     return [
         times.row(f"{work}, 12,600 genes", "An almost empty Streamlit page", at_most=1.5)
         for work, times in races.items()
@@ -69,7 +70,7 @@ def screen_rows() -> list[Row]:
 
 @contextmanager
 def open_tabs() -> Iterator[tuple[Tab, Tab]]:
-    """Ours has the prostate study open, at an α that selects about 50 genes."""
+    """Ours has the prostate study open, at an α from which the runs reach 0.75 and 50 genes."""
     with chromium() as browser, serving() as our, serving(streamlit_run("empty_page.py")) as their:
         ours, theirs = (Tab(browser.new_context(viewport=LAPTOP), one) for one in (our, their))
         for tab in ours, theirs:
@@ -77,10 +78,10 @@ def open_tabs() -> Iterator[tuple[Tab, Tab]]:
         ours.open("studies").upload("study-file", {"prostate.genecase": prostate_study()})
         if "Opened" not in ours.text:
             raise SystemExit(f"The study did not open.\n{ours.text}")
-        ours.go("Rules").slide("alpha", -25)
+        ours.go("Rules").slide_to_start("alpha").slide("alpha", RUNS + 6)
         for name in NAMES:  # a first visit fits what the screen needs
             ours.go(name.capitalize())
-        yield ours, theirs.open("studies")
+        yield ours, theirs
 
 
 def screen_races(ours: Tab, theirs: Tab) -> dict[str, Race]:
@@ -96,6 +97,8 @@ def control_race(
     ours: Tab, theirs: Tab, screen: str, act: Callable[..., None], our_key: str, their_key: str
 ) -> Race:
     ours.go(screen)
+    if our_key == "k":
+        ours.slide_to_start("k")
     theirs.open(their_key)
     times = Race([], [])
     for turn in range(RUNS + 1):

@@ -86,19 +86,19 @@ def distributions(cohort: Cohort, overview: Overview) -> str:
     high += high == low
     ticks = [0, *10.0 ** np.arange(np.log10(high))] if is_skewed else round_ticks(low, high)
 
-    def up(value: float) -> str:
-        return f"{(stretch(value) - stretch(low)) / (stretch(high) - stretch(low)):.1%}"
+    def up(values: Any) -> Any:
+        return ((stretch(values) - stretch(low)) / (stretch(high) - stretch(low))).tolist()
 
     axis = "".join(
-        f'<div style="bottom:{up(tick)}">{tick:,.10g}</div>'
+        f'<div style="bottom:{up(tick):.1%}">{tick:,.10g}</div>'
         for tick in ticks
         if low <= tick <= high
     )
     boxes = ""
-    for row, own in zip(rows, percentiles, strict=True):
-        places = "".join(f"--p{p}:{up(value)};" for p, value in zip(PERCENTILES, own, strict=True))
+    for row, median, own in zip(rows, percentiles[:, 2], up(percentiles), strict=True):
+        places = "".join(f"--p{p}:{place:.1%};" for p, place in zip(PERCENTILES, own, strict=True))
         boxes += (
-            f'<i title="{_about(cohort, row)}: median {own[2]:,.5g}" '
+            f'<i title="{_about(cohort, row)}: median {median:,.5g}" '
             f'style="{places}--class:{class_colour(cohort.class_codes[row])}"></i>'
         )
     return _by_class("distributions", cohort, rows, axis, boxes)
@@ -157,5 +157,5 @@ def _png(scores: np.ndarray, is_missing: np.ndarray) -> str:
     pixels = np.stack([np.interp(scores, stops, channel) for channel in colours.T], axis=-1)
     pixels[is_missing] = 0
     file = io.BytesIO()
-    Image.fromarray(pixels.astype(np.uint8)).save(file, "PNG")
+    Image.fromarray(pixels.astype(np.uint8)).save(file, "PNG", compress_level=1)
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()

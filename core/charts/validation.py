@@ -29,8 +29,17 @@ _SHARE: dict[str, Any] = {"range": [-0.02, 1.03], "tickformat": ".0%", "hoverfor
 
 def table_html(rows: pd.DataFrame) -> str:
     """A short table whose headings wrap, where a data grid would cut them off on a tablet."""
-    formats = {name: _number_format(name).format for name in rows.select_dtypes(float)}
-    table = rows.to_html(index=False, border=0, na_rep="–", formatters=formats, escape=True)
+    columns = rows.to_dict("list")
+
+    def cell(heading: str, value: object) -> str:
+        if not isinstance(value, float):
+            return f"<td>{'–' if value is None else escape(str(value))}</td>"
+        return f"<td>{'–' if np.isnan(value) else _number_format(heading).format(value)}</td>"
+
+    headings = "".join(f"<th>{escape(str(name))}</th>" for name in columns)
+    cells = ([cell(str(name), value) for value in own] for name, own in columns.items())
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*cells, strict=True))
+    table = f"<table><thead><tr>{headings}</tr></thead><tbody>{body}</tbody></table>"
     return f'<div class="figures" tabindex="0">{table}</div>'
 
 

@@ -85,16 +85,20 @@ class Catalogue:
         return cohort.gene_title(pick.gene) + marks
 
     def table(self, picks: Sequence[Pick], alpha: float, since: float = 0) -> pd.DataFrame:
+        return pd.DataFrame(self.columns(picks, alpha, since))
+
+    def columns(self, picks: Sequence[Pick], alpha: float, since: float) -> dict[str, list[object]]:
         """A row for each rule. Those that `alpha` selects and `since` did not are marked new."""
+        least, least_before = round(alpha, 10), round(since, 10)
 
         def status(pick: Pick) -> str:
-            if pick.alpha < round(alpha, 10):
+            if pick.alpha < least:
                 return "not selected"
-            return "★ new" if pick.alpha < round(since, 10) else "selected"
+            return "★ new" if pick.alpha < least_before else "selected"
 
-        table = pd.DataFrame([self._row(pick) for pick in picks or [self.best]])[: len(picks)]
-        table.insert(1, "Status", [status(pick) for pick in picks])
-        return table
+        rows = [self._row(pick) for pick in picks]
+        columns = {name: [row[name] for row in rows] for name in self._row(self.best)}
+        return {"Gene": columns.pop("Gene"), "Status": list(map(status, picks)), **columns}
 
     def _row(self, pick: Pick) -> dict[str, object]:
         if pick not in self._rows:

@@ -19,7 +19,8 @@ class _Upload(SpooledTemporaryFile[bytes]):
 
     def read(self, size: int = -1) -> bytes:
         buffer: Any = self._file
-        return bytes(buffer.getvalue() if size < 0 and not self.tell() else buffer.read(size))
+        buffer.getvalue()  # trims the buffer to its content, which a whole read then shares
+        return super().read(size)
 
 
 def _remove_stale_widgets(

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
 from markupsafe import Markup, escape
 
@@ -14,6 +13,7 @@ from pages.parts.markup import tag
 from pages.parts.state import current
 
 T = TypeVar("T")
+Table = Mapping[Any, Sequence[Any]]
 FIRST_ROWS, MORE_ROWS = 25, 100
 
 
@@ -35,7 +35,7 @@ class _Arrangements(dict[str, _Arrangement]):
 
 
 def chooser(
-    table: pd.DataFrame,
+    table: Table,
     *,
     key: str,
     label: str,
@@ -48,63 +48,55 @@ def chooser(
     arrangement = current().view(_Arrangements).setdefault(key, _Arrangement())
     names = [picks.name_of(thing) for thing in things]
     picks.offer(key, dict(zip(names, things, strict=True)), store)
-    order = _order(table, arrangement)
+    order = list(range(len(things)))
+    if arrangement.column in table:
+        order = _sorted(table[arrangement.column], is_descending=arrangement.is_descending)
     shown = order[: arrangement.length]
     marked = things.index(chosen) if chosen in things else None
     if marked is not None and marked not in shown:
         shown.append(marked)
-    formats = formats or {}
-    cells = [_cells(column, shown, formats.get(str(name))) for name, column in table.items()]
+    cells = [_cells(table[name], shown, (formats or {}).get(name, str)) for name in table]
     entry = shown[0] if marked is None else marked
     body = "".join(
         f'<tr data-pick="{names[row]}" aria-selected="{str(row == marked).lower()}" '
         f'tabindex="{0 if row == entry else -1}">{"".join(own)}</tr>'
         for row, *own in zip(shown, *cells, strict=True)
     )
-    grid = tag(
-        "table",
-        _headings(table, f"{key}-order", arrangement),
-        tag("tbody", Markup(body)),
-        role="grid",
-        aria_label=label,
-    )
+    headings = _headings(table, f"{key}-order", arrangement)
+    grid = tag("table", headings, tag("tbody", Markup(body)), role="grid", aria_label=label)
     more = _more(f"{key}-more", len(order) - len(shown), arrangement)
     return tag("div", grid, more, kind="rows", data_picks=key)
 
 
-def _order(table: pd.DataFrame, arrangement: _Arrangement) -> list[int]:
+def _sorted(column: Sequence[Any], *, is_descending: bool) -> list[int]:
     """Numbers sort as numbers, also in a column of text, and empty cells come last."""
-    if arrangement.column not in table.columns:
-        return list(range(len(table)))
-    texts = table[arrangement.column].astype(str).fillna("").str.casefold()
-    keys = pd.DataFrame(
-        {
-            "number": pd.to_numeric(texts.str.strip("<>%"), errors="coerce").to_numpy(),
-            "text": texts.replace("", np.nan).to_numpy(),
-        }
-    )
-    ascending = not arrangement.is_descending
-    return list(keys.sort_values(["number", "text"], ascending=ascending, kind="stable").index)
+    texts = pd.Series(column, dtype=object).fillna("").astype(str).str.casefold()
+    numbers = pd.to_numeric(texts.str.strip("<>%"), errors="coerce")
+    keys = pd.DataFrame({"number": numbers, "text": texts.where(texts != "")})
+    return list(keys.sort_values(["number", "text"], ascending=not is_descending).index)
 
 
-def _cells(column: pd.Series, rows: list[int], write: Callable[[Any], str] | None) -> list[str]:
-    start = '<td class="number">' if column.dtype.kind in "iuf" else "<td>"
-    values = column.tolist()
-    texts = ("" if pd.isna(values[row]) else (write or str)(values[row]) for row in rows)
+def _alignment(column: Sequence[Any]) -> str:
+    return "" if isinstance(column[0], str) else "number"
+
+
+def _cells(column: Sequence[Any], rows: list[int], write: Callable[[Any], str]) -> list[str]:
+    start = '<td class="number">' if _alignment(column) else "<td>"
+    texts = ("" if pd.isna(column[row]) else write(column[row]) for row in rows)
     return [f"{start}{escape(text)}</td>" for text in texts]
 
 
-def _headings(table: pd.DataFrame, key: str, arrangement: _Arrangement) -> Markup:
-    picks.offer(key, {picks.name_of(name): name for name in table.columns}, arrangement.sort_by)
+def _headings(table: Table, key: str, arrangement: _Arrangement) -> Markup:
+    picks.offer(key, {picks.name_of(name): name for name in table}, arrangement.sort_by)
     direction = "descending" if arrangement.is_descending else "ascending"
     headings = (
         tag(
             "th",
             tag("button", name, data_pick=picks.name_of(name)),
-            kind="number" * (kind.kind in "iuf"),
+            kind=_alignment(column),
             aria_sort=direction if name == arrangement.column else None,
         )
-        for name, kind in zip(table.columns, table.dtypes, strict=True)
+        for name, column in table.items()
     )
     return tag("thead", tag("tr", *headings), data_picks=key)
 

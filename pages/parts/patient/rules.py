@@ -20,7 +20,7 @@ def show(subject: Subject) -> None:
         return
     place, table = min(view.rule, len(fired) - 1), fired_rule_table(study, patient)
     chooser = rows.chooser(
-        table,
+        table.to_dict("list"),
         key="patient-rules",
         label="Rules that fire",
         things=range(len(fired)),

@@ -39,10 +39,9 @@ def _chosen(subject: Subject) -> Neighbour | None:
 
 
 def _table(subject: Subject, neighbours: tuple[Neighbour, ...], chosen: Neighbour) -> None:
-    table = evidence.neighbour_table(subject.study, neighbours)
     compare = partial(setattr, subject.view, "neighbour")
     chooser = rows.chooser(
-        table,
+        evidence.neighbour_columns(subject.study, neighbours),
         key="patient-neighbours",
         label="Similar patients",
         things=[one.sample for one in neighbours],
@@ -51,7 +50,11 @@ def _table(subject: Subject, neighbours: tuple[Neighbour, ...], chosen: Neighbou
         formats={"Similarity": _similarity_bar},
     )
     markup.show(chooser, markup.caption(evidence.SIMILARITY_MEANING, _rival(subject, compare)))
-    display.download(lambda: table, "patient-neighbours", f"neighbours-{subject.assessment.sample}")
+    display.download(
+        partial(evidence.neighbour_table, subject.study, neighbours),
+        "patient-neighbours",
+        f"neighbours-{subject.assessment.sample}",
+    )
 
 
 def _rival(subject: Subject, compare: Callable[[str], object]) -> Markup:

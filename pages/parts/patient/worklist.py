@@ -22,7 +22,7 @@ def show(study: Study, view: Patient, batch: Cohort, subject: Subject | None) ->
     if table is None:
         return
     chooser = rows.chooser(
-        table,
+        table.to_dict("list"),
         key="patient-worklist",
         label="Worklist",
         things=table["Patient"].tolist(),

@@ -25,10 +25,10 @@ def show(view: RulesView, listing: Listing) -> None:
     if not shown:
         markup.show(markup.caption(news))
         return
-    table = catalogue.table(shown, listing.alpha, listing.since)
+    table = catalogue.columns(shown, listing.alpha, listing.since)
     hidden = ["Training, right"] + ["Description"] * (listing.found is None)
     chooser = rows.chooser(
-        table.drop(columns=hidden, errors="ignore"),
+        {name: column for name, column in table.items() if name not in hidden},
         key="genes",
         label="Rules",
         things=[pick[:2] for pick in shown],
