@@ -79,6 +79,10 @@ def input_checks(study: Study, assessment: Assessment) -> list[str]:
 
 
 def neighbour_table(study: Study, neighbours: Sequence[Neighbour]) -> pd.DataFrame:
+    return pd.DataFrame(neighbour_columns(study, neighbours))
+
+
+def neighbour_columns(study: Study, neighbours: Sequence[Neighbour]) -> dict[str, list[object]]:
     """A clinical column that shares a heading with one of the first six is marked as recorded."""
     table: dict[str, list[object]] = {
         "Rank": [one.rank for one in neighbours],
@@ -93,7 +97,7 @@ def neighbour_table(study: Study, neighbours: Sequence[Neighbour]) -> pd.DataFra
         while heading in table:
             heading += " (recorded)"
         table[heading] = [texts[one.case] for one in neighbours]
-    return pd.DataFrame(table)
+    return table
 
 
 def similarity(neighbour: Neighbour) -> float:
