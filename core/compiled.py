@@ -15,3 +15,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     return cast("Function", njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: Function) -> Function:
+    """A step of a kernel's innermost loop, where a call would cost more than the work."""
+    return cast("Function", njit(forceinline=True, error_model="numpy")(function))

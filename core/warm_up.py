@@ -3,12 +3,16 @@
 import numpy as np
 
 from core.cohort import Cohort
+from core.files.cells import BlockParser
 from core.intake import new_study
 from core.settings import Settings
 
 
 def warm_up() -> None:
-    """Fit a tiny study, which calls every kernel as a real one does."""
+    """Read a tiny table and fit a tiny study, which call every kernel as real ones do."""
+    parser = BlockParser("warm-up", ",", ".", np.zeros(1, dtype=bool))
+    parser.parse(b"1\n", np.float64)
     values = np.random.default_rng(0).normal(size=(6, 4))
     cohort = Cohort("warm-up", values, tuple("abcdef"), tuple("wxyz"), tuple("ababab"), "log")
     new_study(cohort, Settings(n_trees=10)).fit()
+    parser.parse(b"1\n", np.float32)

@@ -12,14 +12,20 @@ from core.files import Source, read_cohort
 
 def reading_rows() -> list[Row]:
     table = pd.DataFrame(
-        np.random.default_rng(0).normal(8, 2, (1000, 20_000)).round(4),
+        np.random.default_rng(0).normal(8, 2, (1000, 20_000)),
         pd.Index([f"S{number}" for number in range(1000)], name="sample"),
         pd.Index([f"ENSG{number:011d}" for number in range(20_000)], name="gene"),
     )
-    return [_row(table, genes_in_rows=False), _row(table.T, genes_in_rows=True)]
+    return [
+        _row(table.round(4), "samples in rows"),
+        _row(table.round(4).T, "genes in rows"),
+        _row(table.T, "genes in rows, full precision"),
+    ]
 
 
-def _row(table: pd.DataFrame, *, genes_in_rows: bool) -> Row:
+def _row(table: pd.DataFrame, layout: str) -> Row:
+    genes_in_rows = table.index.name == "gene"
+
     def ours() -> tuple[float, pd.DataFrame]:
         seconds, cohort = timed(lambda: read_cohort([Source.from_path(path)]))
         read = pd.DataFrame(cohort.values, list(cohort.samples), list(cohort.genes))
@@ -36,5 +42,4 @@ def _row(table: pd.DataFrame, *, genes_in_rows: bool) -> Row:
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(path := Path(folder, "cohort.csv"))
         times = race(ours, theirs, agree, runs=5)
-    rows = "genes" if genes_in_rows else "samples"
-    return times.row(f"Read 1,000 × 20,000, {rows} in rows", "`pandas.read_csv`", faster=2)
+    return times.row(f"Read 1,000 × 20,000, {layout}", "`pandas.read_csv`", faster=2)

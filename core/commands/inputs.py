@@ -58,7 +58,7 @@ def _test_set(arguments: Namespace, cohort: Cohort) -> Cohort:
     by_id = [
         source
         for source in _sources(arguments.labels)
-        if not isinstance(read_label_file(source, options), LabelList)
+        if not isinstance(read_label_file(source, options, notes=[]), LabelList)
     ]
     try:
         return read_patients(sources, cohort, by_id, options)

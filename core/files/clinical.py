@@ -47,8 +47,8 @@ class _Joined:
         return heading
 
 
-def read_label_file(source: Source, options: ReadOptions) -> LabelFile:
-    lines, tab_separated = open_lines(source, options, "label_sheet")
+def read_label_file(source: Source, options: ReadOptions, notes: list[str]) -> LabelFile:
+    lines, tab_separated = open_lines(source, options, "label_sheet", notes)
     if is_cls(lines):
         return read_cls(lines, options.cls_convention)
     return read_rows(lines, tab_separated=tab_separated)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from core.errors import InputError
 from core.files import limits, names
@@ -18,6 +19,10 @@ _GEO_FIELDS = re.compile(r"!sample_(title|geo_accession|source_name|description)
 _ARFF_ATTRIBUTE = re.compile(
     r"""@attribute\s+(?:'((?:[^'\\]|\\.)*)'|"([^"]*)"|([^\s{]+))\s*(.+)""", re.IGNORECASE
 )
+_ARFF_VALUE = r"""('(?:[^'\\]|\\.)*'|"[^"]*"|[^,}\s]+(?: +[^,}\s\d][^,}\s]*)*)"""
+_ARFF_FIRST_CLASS = re.compile(r"\{\s*" + _ARFF_VALUE)
+_ARFF_ENTRY = re.compile(r"\b([0-9]{1,9})\s+" + _ARFF_VALUE)
+_ARFF_CELLS_PER_BLOCK = 300_000
 _ORANGE_NUMERIC = {"c", "continuous"}
 _ORANGE_TYPES = _ORANGE_NUMERIC | {"d", "discrete", "s", "string", "text", "t", "time", ""}
 _ORANGE_PREFIX = re.compile(r"([cmi][CDST]?|[CDST][cmi]?)#(.+)")
@@ -26,6 +31,7 @@ _STAR_HEADER = ["gene_id", "unstranded", "stranded_first", "stranded_second"]
 
 def describe(lines: Lines, options: ReadOptions, hints: Hints, dialect: Dialect | None) -> Layout:
     """Recognise the format by its content, never by the file's name."""
+    lines.skip(sum(1 for _ in takewhile(is_blank, lines.head())))
     head = [line for line in lines.head() if not is_blank(line)]
     first = head[0].strip() if head else ""
     if first.startswith("%"):
@@ -180,6 +186,7 @@ def _arff(lines: Lines) -> Layout:
     header: list[str] = []
     described: set[int] = set()
     label = None
+    defaults: list[str] = []
     for line in map(str.strip, lines):
         if line.lower().startswith("@data"):
             break
@@ -187,6 +194,10 @@ def _arff(lines: Lines) -> Layout:
             name = attribute[1] or attribute[2] or attribute[3] or ""
             if not attribute[4].lower().startswith(("numeric", "real", "integer")):
                 described.add(len(header))
+            first_class = _ARFF_FIRST_CLASS.match(attribute[4])
+            defaults.append(
+                first_class[1] if first_class else "?" if len(header) in described else "0"
+            )
             header.append(name.replace("\\'", "'"))
             label = header[-1] if attribute[4].startswith("{") else label
         elif line and not line.lower().startswith(("%", "@relation")):
@@ -197,10 +208,9 @@ def _arff(lines: Lines) -> Layout:
     data = [line for line in lines.head() if line.strip() and not line.startswith("%")]
     if not header or not data:
         raise InputError(f"{lines.name} ends before its @data rows. Copy it again.")
-    if data[0].lstrip().startswith("{"):
-        raise InputError(
-            f"{lines.name} is a sparse ARFF file. Apply Weka's SparseToNonSparse filter first."
-        )
+    if any(line.lstrip().startswith("{") for line in data):
+        lines = Lines(lines.name, _dense_arff(lines, defaults), lines.number)
+        data = [line for line in lines.head() if line.strip() and not line.startswith("%")]
     double_quotes = any('"' in line for line in data) and not any("'" in line for line in data)
     dialect = Dialect("," if "," in data[0] else "\t", '"' if double_quotes else "'", "\\")
     return Layout(
@@ -212,6 +222,31 @@ def _arff(lines: Lines) -> Layout:
         annotation_columns=described,
         label_column=label,
     )
+
+
+def _dense_arff(lines: Lines, defaults: list[str]) -> Iterator[bytes]:
+    """A sparse row, such as {0 7.5, 3 AML}, leaves out zeros and each attribute's first class."""
+    done: list[str] = []
+    for line in map(str.strip, lines):
+        cells = [line]
+        if line.startswith("{"):
+            cells = defaults.copy()
+            entries = _ARFF_ENTRY.findall(line)
+            is_whole = _ARFF_ENTRY.sub("", line).strip("{, \t") == "}"
+            if not is_whole or any(int(place) >= len(cells) for place, _ in entries):
+                raise InputError(
+                    f"{lines.name}, line {lines.number - 1:,}: expected attribute numbers below "
+                    f"{len(cells):,} and their values, in braces. If the file is cut short, copy "
+                    "it again; otherwise save it from Weka again."
+                )
+            for place, value in entries:
+                cells[int(place)] = value
+        done.append(",".join(cells) + "\n")
+        if len(done) * len(defaults) > _ARFF_CELLS_PER_BLOCK:
+            yield "".join(done).encode()
+            done.clear()
+    if done:
+        yield "".join(done).encode()
 
 
 def _is_orange(top: list[list[str]]) -> bool:

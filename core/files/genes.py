@@ -72,7 +72,8 @@ def note_dates(cohort: Cohort) -> Cohort:
 
 def annotate(cohort: Cohort, source: Source, options: ReadOptions) -> Cohort:
     """Take symbols and descriptions from a table with one row per probe."""
-    lines, tab_separated = open_lines(source, options, "annotation_sheet")
+    notes: list[str] = []
+    lines, tab_separated = open_lines(source, options, "annotation_sheet", notes)
     rows = read_rows(lines, tab_separated=tab_separated)
     records = as_records(rows, cohort.genes, match_gene_ids)
     key, found, ids = find_key(records, cohort.genes, match_gene_ids)
@@ -110,4 +111,4 @@ def annotate(cohort: Cohort, source: Source, options: ReadOptions) -> Cohort:
         cohort,
         symbols=column(symbol, cohort.symbols),
         descriptions=column(description, cohort.descriptions),
-    ).with_notes(f"{source.name} describes {(found >= 0).sum():,} of {len(found):,} genes.")
+    ).with_notes(*notes, f"{source.name} describes {(found >= 0).sum():,} of {len(found):,} genes.")

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from core.errors import InputError
 from core.files import limits, names
+from core.files.cells import BlockParser
 from core.files.formats import describe
 from core.files.layout import Hints, Layout
 from core.files.lines import Dialect, Lines, is_blank, is_remark
@@ -39,6 +40,23 @@ class Grid:
     def heading(self, column: int) -> str:
         return self.table.header[column] or f"column {column + 1}"
 
+    def check_numbers(self, rows: np.ndarray, columns: np.ndarray, row_names: list[str]) -> None:
+        """Refuse a word where the marked rows and columns cross."""
+        table = self.table
+        wrong = np.flatnonzero(rows[table.word_rows] & columns[table.word_columns])
+        if not len(wrong):
+            return
+        row, column = int(table.word_rows[wrong[0]]), int(table.word_columns[wrong[0]])
+        more = f" (the first of {len(wrong):,} such cells)" if len(wrong) > 1 else ""
+        name = f" ({quoted(row_names[row])})" if row_names[row] else ""
+        raise InputError(
+            f"{table.name}, line {table.lines[row]:,}{name}, "
+            f"column {quoted(self.heading(column))}: {quoted(table.row(row)[column])} is not a "
+            f"number{more}. Correct it, or leave the cell empty if the value is missing. If the "
+            "whole column or row is not expression, name it in --clinical-columns; if the decimal "
+            "mark was misread, set --decimal-mark."
+        )
+
     @cached_property
     def is_text(self) -> np.ndarray:
         """Columns of words. A few words among numbers are mistakes, and are reported later."""
@@ -57,7 +75,7 @@ class Grid:
 
 def read_grid(source: Source, options: ReadOptions, hints: Hints) -> Grid:
     reading: dict[str, str] = {}
-    notes = []
+    notes: list[str] = []
     dialect: Dialect | None = Dialect("\t")
     if is_workbook(source):
         sheets = read_sheets(source)
@@ -68,9 +86,8 @@ def read_grid(source: Source, options: ReadOptions, hints: Hints) -> Grid:
     elif is_parquet(source):
         lines = Lines(source.name, parquet_blocks(source))
     else:
-        lines, dialect = Lines(source.name, text_blocks(source, options.encoding)), None
+        lines, dialect = Lines(source.name, text_blocks(source, options.encoding, notes)), None
     layout = describe(lines, options, hints, dialect)
-    layout.notes[:0] = notes
     layout.header = names.unguarded(layout.header)
     limits.check_shape(source.name, layout.n_rows or 1, len(layout.header))
 
@@ -82,7 +99,10 @@ def read_grid(source: Source, options: ReadOptions, hints: Hints) -> Grid:
         reading["delimiter"] = layout.dialect.name
     headings = names.Names(layout.header)
     verbatim = _verbatim_columns(layout, headings, head, mark, options)
-    table = Table(layout.lines, layout.header, layout.dialect.delimiter, mark, verbatim)
+    expected_cells = source.size * len(verbatim) * len(head) / max(1, sum(map(len, head)))
+    parser = BlockParser(source.name, layout.dialect.delimiter, mark, verbatim)
+    table = Table(layout.lines, layout.header, parser, expected_cells if dialect is None else 0)
+    layout.notes[:0] = notes
     grid = Grid(table, layout, headings, _table_rows(table, layout), reading)
     _check_row_lengths(grid)
     return grid
@@ -119,7 +139,7 @@ def _verbatim_columns(
 ) -> np.ndarray:
     """The columns that may hold IDs or clinical values, whose text must be kept as typed."""
     width = len(layout.header)
-    verbatim = headings.named(f"{names.ID_HEADING}|{names.CLINICAL}")
+    verbatim = headings.named(f"{names.ID_HEADING}|{names.MELTED_HEADING}|{names.CLINICAL}")
     chosen = [options.id_column, options.label_column, options.group_column]
     verbatim |= headings.among([*filter(None, chosen), *split_names(options.clinical_columns)])
     verbatim[[0, *layout.annotation_columns]] = True
@@ -154,7 +174,8 @@ def _table_rows(table: Table, layout: Layout) -> np.ndarray:
     if layout.has_header:
         repeats = [row for row, cell in enumerate(first_cells) if cell == table.header[0]]
         for row in repeats[:_MOST_REMARKS]:
-            keep[row] &= table.row(row) != table.header
+            pairs = zip(table.row(row), table.header, strict=True)
+            keep[row] &= any(cell.lstrip("0") != heading.lstrip("0") for cell, heading in pairs)
     if remarks:
         layout.notes.append(
             f"Skipped {counted(len(remarks), 'line')} of notes: {listing(remarks, 3)}."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from core.errors import InputError
 from core.files import names
 from core.files.grid import Grid, read_grid
 from core.files.layout import Hints
+from core.files.long_form import Pivot, pivoted
 from core.files.numbers import MISSING_VALUES
 from core.files.options import (
     GENES_IN_ROWS,
@@ -42,6 +43,8 @@ def read_matrix(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
     found = _Findings(layout.notes, grid.reading)
     if unnamed := _values_without_genes(source, grid, options, hints):
         return unnamed
+    if pivot := pivoted(grid, options, hints):
+        return _read_pivot(source.name, pivot, grid, options, hints)
     orientation = found.reading["orientation"] = guess_orientation(grid, options, hints)
     genes_in_rows = orientation == GENES_IN_ROWS
     id_column = find_id_column(grid, orientation, options, hints)
@@ -51,7 +54,6 @@ def read_matrix(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
             f"{source.name} has no gene IDs. Add them as the first column or as a header row, "
             "or set --id-column or --header."
         )
-    _refuse_long_form(grid)
     rows, columns = _axes(grid, id_column)
     genes, samples = (rows, columns) if genes_in_rows else (columns, rows)
     if genes_in_rows and id_column is not None:
@@ -59,7 +61,7 @@ def read_matrix(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
     clinical = gene_axis_roles(genes, options, hints, layout.label_column, found.notes)
     annotation = sample_axis_roles(samples, options, hints, found.notes)
     _choose_measure(source, samples, options, hints, found)
-    _check_cells(grid, rows, columns)
+    grid.check_numbers(rows.is_data, columns.is_data, rows.names)
     gene_ids = genes.pick(genes.names)
     only_clinical = len(clinical) > 2 * len(gene_ids) and not options.data_columns
     only_clinical &= all(name.isalpha() and name.islower() for name in gene_ids)
@@ -69,9 +71,6 @@ def read_matrix(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
             "give it as the label file (--labels); otherwise check --orientation."
         )
 
-    values, n_infinite = table.values(rows.kept, columns.kept, transposed=genes_in_rows)
-    if n_infinite:
-        found.notes.append(f"Read {counted(n_infinite, 'infinite value')} as missing.")
     records = {name: samples.pick(cells) for name, cells in layout.clinical.items()}
     headings = names.distinct([*records, *(genes.names[i] for i in clinical)])[len(records) :]
     for heading, position in zip(headings, clinical, strict=True):
@@ -85,6 +84,10 @@ def read_matrix(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
                 return cells if any(cells) else ()
         return ()
 
+    symbols, descriptions = annotated(names.SYMBOL_HEADING), annotated(names.DESCRIPTION_HEADING)
+    values, n_infinite = table.take_values(rows.kept, columns.kept, transposed=genes_in_rows)
+    if n_infinite:
+        found.notes.append(f"Read {counted(n_infinite, 'infinite value')} as missing.")
     sample_ids = _sample_ids(source, samples, found)
     return Cohort(
         name=source.stem,
@@ -94,25 +97,27 @@ def read_matrix(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
         labels=("",) * len(sample_ids),
         scale=guess_scale(values),
         clinical=records,
-        symbols=annotated(names.SYMBOL_HEADING),
-        descriptions=annotated(names.DESCRIPTION_HEADING),
+        symbols=symbols,
+        descriptions=descriptions,
         label_column=layout.label_column,
         notes=tuple(found.notes),
         reading=found.reading,
     )
 
 
-def _refuse_long_form(grid: Grid) -> None:
-    """Read as one sample with repeated genes, a table of sample, gene, value would be averaged."""
-    samples = grid.headings.named(f"{names.SAMPLE_HEADING}|{names.PATIENT_HEADING}")
-    genes = grid.headings.named(f"{names.PROBE_HEADING}|{names.SYMBOL_HEADING}")
-    if grid.table.width < 20 and samples.any() and genes.any():
-        n_samples, n_genes = (len(set(grid.column(int(m.argmax())))) for m in (samples, genes))
-        if n_samples > 1 and max(n_samples, n_genes) < 0.7 * len(grid.rows):
-            raise InputError(
-                f"{grid.table.name} has one row for each pair of a sample and a gene. Pivot it to "
-                "one row per sample or one row per gene."
-            )
+def _read_pivot(name: str, pivot: Pivot, grid: Grid, options: ReadOptions, hints: Hints) -> Cohort:
+    as_written = replace(
+        options,
+        delimiter="tab",
+        decimal_mark="point",
+        header="yes",
+        id_column=None,
+        value_column=None,
+    )
+    cohort = read_matrix(Source(name, pivot.text), as_written, hints)
+    reading = {"orientation": cohort.reading["orientation"], "value_column": pivot.measure}
+    notes = (*grid.layout.notes, pivot.note, *cohort.notes)
+    return replace(cohort, notes=notes, reading=grid.reading | reading)
 
 
 def _axes(grid: Grid, id_column: int | None) -> tuple[Axis, Axis]:
@@ -203,22 +208,6 @@ def _choose_measure(
         found.notes.append(f"Used the column {quoted(chosen)}, and not {listing(measures)}.")
 
 
-def _check_cells(grid: Grid, rows: Axis, columns: Axis) -> None:
-    table = grid.table
-    wrong = np.flatnonzero(rows.is_data[table.word_rows] & columns.is_data[table.word_columns])
-    if not len(wrong):
-        return
-    row, column = int(table.word_rows[wrong[0]]), int(table.word_columns[wrong[0]])
-    more = f" (the first of {len(wrong):,} such cells)" if len(wrong) > 1 else ""
-    name = f" ({quoted(rows.names[row])})" if rows.names[row] else ""
-    raise InputError(
-        f"{table.name}, line {table.lines[row]:,}{name}, column {quoted(grid.heading(column))}: "
-        f"{quoted(table.row(row)[column])} is not a number{more}. Correct it, or leave the cell "
-        "empty if the value is missing. If the whole column or row is not expression, name it in "
-        "--clinical-columns; if the decimal mark was misread, set --decimal-mark."
-    )
-
-
 def _sample_ids(source: Source, samples: Axis, found: _Findings) -> tuple[str, ...]:
     ids = list(samples.pick(samples.names))
     unnamed = [position for position, name in enumerate(ids) if not name]
@@ -260,8 +249,8 @@ def _values_without_genes(
             "IDs. Add the IDs, or confirm that the values are in the cohort's order.",
             "gene_order",
         )
-    values, _ = grid.table.values(grid.rows, columns, transposed=not as_row)
     name = grid.column(0)[0] if as_row and grid.is_text[0] else grid.table.header[0]
+    values, _ = grid.table.take_values(grid.rows, columns, transposed=not as_row)
     return Cohort(
         name=source.stem,
         values=values,

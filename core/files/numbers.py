@@ -49,34 +49,17 @@ def as_mask(truths: pa.Array) -> np.ndarray:
     return truths.to_numpy(zero_copy_only=False, writable=True)
 
 
-def cast_plain(cells: pa.Array, plain: np.ndarray, mark: str) -> np.ndarray:
-    """The cells marked `plain` as numbers (`ArrowInvalid` if one is not), the rest left unset."""
-    if mark == ",":
-        cells = _swap_marks(cells)
-    _, offsets, text = cells.buffers()
-    valid = pa.py_buffer(np.packbits(plain, bitorder="little"))
-    numbers = pa.StringArray.from_buffers(len(cells), offsets, text, valid).cast(pa.float64())
-    values = np.frombuffer(numbers.buffers()[1], dtype=np.float64, count=len(cells))
-    return np.require(values, requirements="W")
-
-
-def _swap_marks(cells: pa.Array) -> pa.Array:
-    _, offsets, text = cells.buffers()
-    characters = np.frombuffer(text, dtype=np.uint8)
-    is_mark = (characters == ord(",")) | (characters == ord("."))
-    swapped = characters ^ (is_mark.view(np.uint8) * np.uint8(ord(",") ^ ord(".")))
-    return pa.StringArray.from_buffers(len(cells), offsets, pa.py_buffer(swapped))
-
-
-def parse_any(cells: pa.Array, mark: str) -> np.ndarray:
-    """Each cell as a number, however it is dressed, and NaN where it is not one."""
-    plain = are_plain(cells, mark)
-    values = cast_plain(cells, plain, mark)
-    others = np.flatnonzero(~plain)
-    values[others] = np.nan
-    dressed = others[as_mask(pc.match_substring_regex(cells.take(others), _NUMBER_LIKE))]
-    values[dressed] = [_undress(cell, mark) for cell in cells.take(dressed).to_pylist()]
-    return values
+def parse_any(cells: pa.Array, mark: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell as a number, however it is dressed, or NaN; and whether it is a word."""
+    encoded = cells.dictionary_encode()
+    codes, distinct = encoded.indices.to_numpy(), encoded.dictionary
+    values = np.full(len(distinct), np.nan)
+    numeric = np.flatnonzero(as_mask(pc.match_substring_regex(distinct, _NUMBER_LIKE)))
+    is_plain = are_plain(distinct.take(numeric), mark)
+    plain, dressed = numeric[is_plain], numeric[~is_plain]
+    values[plain] = pc.replace_substring(distinct.take(plain), mark, ".").cast(pa.float64())
+    values[dressed] = [_undress(cell, mark) for cell in distinct.take(dressed).to_pylist()]
+    return values.take(codes), (np.isnan(values) & ~are_missing(distinct)).take(codes)
 
 
 def _undress(cell: str, mark: str) -> float:

@@ -12,6 +12,21 @@ from core.errors import AmbiguousInputError, InputError
 GENES_IN_ROWS = "genes_in_rows"
 SAMPLES_IN_ROWS = "samples_in_rows"
 NONE = "none"
+LEGACY_ENCODINGS = {
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "cp950": "Traditional Chinese",
+    "gb18030": "Simplified Chinese",
+    "mac_roman": "Macintosh",
+}
 
 
 def _option(explanation: str, *choices: str) -> Any:
@@ -69,11 +84,7 @@ class ReadOptions:
         *("tab", "semicolon", "comma", "pipe", "space"),
     )
     decimal_mark: str | None = _option("The decimal mark of the values.", "point", "comma")
-    encoding: str | None = _option(
-        "The encoding of text that is not Unicode; cp1252 (Western Windows) unless set.",
-        *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
-        *("cp932", "cp949", "cp950", "gb18030", "mac_roman"),
-    )
+    encoding: str | None = _option("The encoding of text that is not Unicode.", *LEGACY_ENCODINGS)
 
     def __post_init__(self) -> None:
         for option in fields(self):

@@ -20,8 +20,10 @@ from core.files.names import Names
 from core.files.options import ReadOptions, counted
 from core.files.positional import LabelList
 from core.files.source import Source
+from core.parallel import blocks
 
 _GUESS_EVERYTHING = ReadOptions()
+_CELLS_AT_ONCE = 500_000
 
 
 def read_cohort(
@@ -55,7 +57,8 @@ def _read(
 ) -> Cohort:
     if not matrices:
         raise InputError("No expression file was given. Choose at least one.")
-    label_files = [read_label_file(source, options) for source in labels]
+    notes: list[str] = []
+    label_files = [read_label_file(source, options, notes) for source in labels]
     listed = sum(len(file.labels) for file in label_files if isinstance(file, LabelList))
     hints = Hints(samples=Names(possible_sample_ids(label_files)), n_samples=listed or None)
     if like is not None:
@@ -74,12 +77,13 @@ def _read(
     cohort = note_dates(combine(parts, files))
     scale = cast(Scale, options.scale or cohort.scale)
     cohort = replace(cohort, scale=scale, reading=cohort.reading | {"scale": scale})
-    cohort = join_label_files(_note_missing(cohort), label_files, options)
+    cohort = join_label_files(_note_missing(cohort).with_notes(*notes), label_files, options)
     return choose_labels(cohort, options, like)
 
 
 def _note_missing(cohort: Cohort) -> Cohort:
-    n_missing = sum(int(np.count_nonzero(np.isnan(row))) for row in cohort.values)
+    parts = blocks(len(cohort.samples), _CELLS_AT_ONCE // len(cohort.genes))
+    n_missing = sum(int(np.count_nonzero(np.isnan(cohort.values[part]))) for part in parts)
     if not n_missing:
         return cohort
     share = n_missing / cohort.values.size

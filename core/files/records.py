@@ -38,12 +38,14 @@ class Records:
     has_header: bool
 
 
-def open_lines(source: Source, options: ReadOptions, sheet_option: str) -> tuple[Lines, bool]:
+def open_lines(
+    source: Source, options: ReadOptions, sheet_option: str, notes: list[str]
+) -> tuple[Lines, bool]:
     """The lines of a describing file, and whether they are known to be tab-separated."""
     if is_parquet(source):
         return Lines(source.name, parquet_blocks(source)), True
     if not is_workbook(source):
-        return Lines(source.name, text_blocks(source, options.encoding)), False
+        return Lines(source.name, text_blocks(source, options.encoding, notes)), False
     sheet = getattr(options, sheet_option)
     sheets = read_sheets(source)
     titles = list(sheets)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import gzip
 import io
 import re
@@ -12,12 +11,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from core.errors import InputError
 from core.files import limits
+from core.files.encoding import as_utf8
 
-BLOCK_BYTES = 2**20
-_BYTES_TO_FORECAST_FROM = 8 * BLOCK_BYTES
-_NOT_ASCII = bytes(range(128, 256))
+BLOCK_BYTES = 2**22
+_BYTES_TO_FORECAST_FROM = 2 * BLOCK_BYTES
+_MARKDOWN_FENCE = re.compile(rb"(?m)^ *```.*")
 _ENDINGS = re.compile(
     r"(\.(gz|csv|tsv|txt|tab|xls[xmb]?|ods|parquet|gct|res|arff|htseq|counts?|sf|out))+$",
     re.IGNORECASE,
@@ -54,6 +56,11 @@ class Source:
         """The name without its format's endings, which names a sample the file leaves unnamed."""
         return _ENDINGS.sub("", self.name) or self.name
 
+    @property
+    def size(self) -> int:
+        with self.open() as stream:
+            return stream.seek(0, io.SEEK_END)
+
     def open(self) -> BinaryIO:
         if not isinstance(self.content, Path):
             return io.BytesIO(self.content)
@@ -73,36 +80,48 @@ class Source:
             return stream.read(8)
 
 
-def text_blocks(source: Source, legacy_encoding: str | None) -> Iterator[bytes]:
+def text_blocks(source: Source, encoding: str | None, notes: list[str]) -> Iterator[bytes]:
     """The text as UTF-8, in blocks of whole lines that each end in a line feed."""
     unfinished, after_return = b"", False
-    for chunk in _as_utf8(_unpacked(source), source.name, legacy_encoding or "cp1252"):
+    for chunk in as_utf8(_unpacked(source), source.name, encoding, notes):
         text = chunk.removeprefix(b"\n") if after_return else chunk
         after_return = text.endswith(b"\r")
         if b"\r" in text:
-            text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            text = _without_returns(text)
         if end := text.rfind(b"\n") + 1:
-            yield unfinished + memoryview(text)[:end]
+            yield _without_fences(unfinished + text[:end])
             unfinished = b""
         unfinished += text[end:]
         limits.check_limit(source.name, len(unfinished), limits.MAX_LINE_BYTES, "bytes in a line")
     if unfinished:
-        yield unfinished.rstrip(b"\x1a") + b"\n"
+        yield _without_fences(unfinished.rstrip(b"\x1a") + b"\n")
+
+
+def _without_fences(text: bytes) -> bytes:
+    return _MARKDOWN_FENCE.sub(b"", text) if b"`" in text else text
+
+
+def _without_returns(text: bytes) -> bytes:
+    characters = np.frombuffer(text, dtype=np.uint8)
+    following = characters.take(np.flatnonzero(characters == ord("\r")) + 1, mode="clip")
+    if (following == ord("\n")).all():
+        return text.replace(b"\r", b"")  # many times quicker than looking for the pair
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def _unpacked(source: Source) -> Iterator[bytes]:
     with source.open() as raw:
-        size = raw.seek(0, io.SEEK_END)
+        size = source.size
         limits.check_limit(source.name, size, limits.MAX_TEXT_BYTES, "bytes")
-        raw.seek(0)
         stream = gzip.GzipFile(fileobj=raw) if source.start()[:2] == b"\x1f\x8b" else raw
-        total = 0
+        total, wanted = 0, BLOCK_BYTES // 16
         try:
-            while chunk := stream.read(BLOCK_BYTES):
+            while chunk := stream.read(_to_line_end(raw, wanted) if stream is raw else wanted):
                 if total == 0:
                     _refuse_other_kinds(source.name, chunk)
                 total += len(chunk)
-                if total == _BYTES_TO_FORECAST_FROM:
+                wanted = min(2 * wanted, BLOCK_BYTES)
+                if total - len(chunk) < _BYTES_TO_FORECAST_FROM <= total:
                     limits.check_forecast(source.name, chunk, total * size / raw.tell())
                 limits.check_expansion(source.name, size, total)
                 limits.check_limit(source.name, total, limits.MAX_TEXT_BYTES, "bytes unpacked")
@@ -114,45 +133,17 @@ def _unpacked(source: Source) -> Iterator[bytes]:
             ) from None
 
 
+def _to_line_end(raw: BinaryIO, size: int) -> int:
+    """A chunk that is whole lines already is never copied."""
+    start = raw.tell()
+    raw.seek(size, io.SEEK_CUR)
+    size += len(raw.readline(BLOCK_BYTES))
+    raw.seek(start)
+    return size
+
+
 def _refuse_other_kinds(name: str, chunk: bytes) -> None:
     start = chunk[:100].lstrip().lower()
     for signature, kind in _OTHER_KINDS.items():
         if start.startswith(signature) and (signature != b"rdx" or start[4:5] == b"\n"):
             raise InputError(f"{name} is {kind}.")
-
-
-def _as_utf8(chunks: Iterator[bytes], name: str, legacy_encoding: str) -> Iterator[bytes]:
-    """ASCII reads the same in every encoding, so the first chunk with anything else names it."""
-    unreadable = InputError(
-        f"{name} is not a text table, an Excel workbook or a Parquet file, or its text is "
-        "damaged. Save it again as CSV UTF-8, or set --encoding."
-    )
-    decoder = None
-    for chunk in chunks:
-        if decoder is None and chunk.isascii() and b"\0" not in chunk:
-            yield chunk
-            continue
-        try:
-            if decoder is None:
-                decoder = codecs.getincrementaldecoder(_encoding(chunk, legacy_encoding))()
-            text = decoder.decode(chunk).replace("\ufeff", "").replace("\xa0", " ").encode()
-        except (UnicodeError, LookupError):
-            raise unreadable from None
-        if b"\0" in text:
-            raise unreadable
-        yield text
-    if decoder and decoder.getstate()[0]:
-        raise unreadable
-
-
-def _encoding(chunk: bytes, legacy_encoding: str) -> str:
-    from charset_normalizer import from_bytes
-
-    whole_characters = chunk.rstrip(_NOT_ASCII) if len(chunk) == BLOCK_BYTES else chunk
-    wide = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-    candidates = wide if chunk.count(0) > len(chunk) / 10 else ["utf_8", legacy_encoding]
-    matches = from_bytes(
-        whole_characters, cp_isolation=candidates, threshold=100, preemptive_behaviour=False
-    )
-    possible = [match.encoding for match in matches]
-    return "utf_8" if "utf_8" in possible else possible[0]

@@ -1,32 +1,30 @@
-"""The one table reader: lines in, a grid of numbers and of the cells that are text out.
-
-Parsers that work column by column spend longer on setting up 60,000 columns than on reading
-them. Here a block of lines becomes one long Arrow array of cells, whatever the table's shape.
-"""
+"""The one table reader: lines in, a grid of numbers and of the cells that are text out."""
 
 from __future__ import annotations
 
 import mmap
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from core.errors import InputError
 from core.files import limits
-from core.files.lines import PROTECTED, Lines
-from core.files.numbers import are_missing, cast_plain, parse_any
+from core.files.cells import Block, BlockParser
+from core.files.lines import Lines
+from core.parallel import thread_count
 
 MOST_FLOAT64_CELLS = 5_000_000
+# Enough to stay in single precision if call columns are dropped.
+LARGE_TABLE_CELLS = 12_500_000
+_MOST_CELLS_HELD_TWICE = 25_000_000
 _LARGEST = float(np.finfo(np.float32).max)
-_THREADS = min(4, os.cpu_count() or 1)
+# One thread reads the file, and it cannot keep more than these busy.
+_MOST_THREADS = 8
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,19 +32,6 @@ Result = TypeVar("Result")
 
 def value_type(n_cells: int) -> type:
     return np.float64 if n_cells <= MOST_FLOAT64_CELLS else np.float32
-
-
-@dataclass
-class _Block:
-    numbers: np.ndarray
-    n_lines: int
-    lines: np.ndarray
-    cells_in_row: np.ndarray
-    numbers_in_row: np.ndarray
-    numbers_in_column: np.ndarray
-    text: pa.Array
-    text_positions: np.ndarray
-    is_word: np.ndarray
 
 
 class Table:
@@ -57,23 +42,23 @@ class Table:
     """
 
     def __init__(
-        self, lines: Lines, header: list[str], delimiter: str, mark: str, verbatim: np.ndarray
+        self, lines: Lines, header: list[str], parser: BlockParser, expected_cells: float
     ) -> None:
         self.name, self.header, self.width = lines.name, header, len(header)
         self.numbers_in_column = np.zeros(self.width, dtype=np.int64)
         self.n_rows = 0
         self._starts: list[int] = []
-        blocks: list[_Block] = []
+        blocks: list[Block] = []
         line = lines.number
 
-        def parse(text: bytes) -> _Block:
-            block = _parse_block(text, self.name, delimiter, mark, verbatim)
-            # Call and annotation columns may be dropped later, which can halve the cells.
-            precision = value_type(self.n_rows * self.width * 2 // 5)
-            block.numbers = _releasable(block.numbers, precision)
-            return block
+        def texts() -> Iterator[tuple[bytes, type]]:
+            # Clinical rows lie at the top, and their numbers may be IDs of many digits.
+            is_large = False
+            for text in lines.rest() if lines.head() else [b"\n"]:
+                yield text, np.float32 if is_large else np.float64
+                is_large = max(expected_cells, self.n_rows * self.width) > LARGE_TABLE_CELLS
 
-        for block in in_parallel(parse, lines.rest() if lines.head() else [b"\n"]):
+        for block in in_parallel(lambda job: parser.parse(*job), texts()):
             block.lines += line
             block.text_positions += self.n_rows * self.width
             self._starts.append(self.n_rows)
@@ -99,10 +84,19 @@ class Table:
         order = np.argsort(self._text_columns, kind="stable")
         return order, np.searchsorted(self._text_columns[order], np.arange(self.width + 1))
 
+    @cached_property
+    def _first_column(self) -> list[str]:
+        return self._column(0)
+
     def column(self, column: int) -> list[str]:
+        return self._column(column) if column else self._first_column.copy()
+
+    def _column(self, column: int) -> list[str]:
         order, bounds = self._text_by_column
         kept = order[bounds[column] : bounds[column + 1]]
-        numbers = np.concatenate([block[:, column] for block in self._numbers])
+        precision = self._numbers[-1].dtype
+        with np.errstate(over="ignore"):
+            numbers = np.concatenate([b[:, column] for b in self._numbers], dtype=precision)
         return self._as_text(numbers, self._text_rows[kept], kept)
 
     def row(self, row: int) -> list[str]:
@@ -116,44 +110,48 @@ class Table:
         unwritten = ~np.isnan(numbers)
         unwritten[places] = False
         if unwritten.any():
-            digits = "{:.15g}" if self._numbers[-1].dtype == np.float64 else "{:.7g}"
+            digits = "{:.15g}" if numbers.dtype == np.float64 else "{:.7g}"
             cells[unwritten] = list(map(digits.format, numbers[unwritten].tolist()))
-        cells[places] = self._text.take(kept).to_pylist()
+        cells[places] = self._text.take(kept).to_numpy()
         return cells.tolist()
 
     def count_numbers(self, columns: np.ndarray) -> np.ndarray:
         """How many of these columns hold a number, in each row."""
         return np.concatenate([(~np.isnan(b[:, columns])).sum(axis=1) for b in self._numbers])
 
-    def values(
+    def take_values(
         self, rows: np.ndarray, columns: np.ndarray, *, transposed: bool
     ) -> tuple[np.ndarray, int]:
-        """These rows and columns, both ascending, and how many infinities became missing."""
+        """These rows and columns, both ascending, and how many infinities became missing.
+
+        The table gives up its numbers as they are copied, which bounds the memory.
+        """
         shape = (len(columns), len(rows)) if transposed else (len(rows), len(columns))
-        values: np.ndarray = np.empty(shape, dtype=value_type(len(rows) * len(columns)))
+        size = len(rows) * len(columns)
+        precision = np.float32 if self._numbers[-1].itemsize == 4 else value_type(size)
+        # NumPy's huge pages are quicker, but the first block of genes would touch them all.
+        allocate = _page_by_page if transposed and size > _MOST_CELLS_HELD_TWICE else np.empty
+        values = allocate(size, precision).reshape(shape)
         target = values.T if transposed else values
         bounds = np.searchsorted(rows, [*self._starts, self.n_rows])
+        blocks, self._numbers = dict(enumerate(self._numbers)), []
+        kept_columns = _as_slice(columns)
 
         def copy(block: int) -> int:
             first, last = bounds[block], bounds[block + 1]
-            part = self._numbers[block][_as_slice(rows[first:last] - self._starts[block])]
-            part = part[:, _as_slice(columns)]
-            infinite = (part > _LARGEST) | (part < -_LARGEST)
+            part = blocks.pop(block)[_as_slice(rows[first:last] - self._starts[block])]
+            part = part[:, kept_columns]
+            infinite = np.abs(part) > _LARGEST
             n_infinite = int(np.count_nonzero(infinite))
             target[first:last] = np.where(infinite, np.nan, part) if n_infinite else part
             return n_infinite
 
-        return values, sum(in_parallel(copy, range(len(self._numbers))))
+        return values, sum(in_parallel(copy, range(len(blocks))))
 
 
-def _releasable(numbers: np.ndarray, precision: type) -> np.ndarray:
-    """A copy in memory that goes back to the system when freed, as small arrays' does not."""
-    size = max(1, numbers.size * np.dtype(precision).itemsize)
-    memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
-    copy: np.ndarray = np.frombuffer(memory, dtype=precision, count=numbers.size)
-    with np.errstate(over="ignore"):
-        copy[:] = numbers.ravel()
-    return copy.reshape(numbers.shape)
+def _page_by_page(count: int, precision: type) -> np.ndarray:
+    memory = mmap.mmap(-1, count * np.dtype(precision).itemsize, access=mmap.ACCESS_COPY)
+    return np.frombuffer(memory, dtype=precision)
 
 
 def _as_slice(ascending: np.ndarray) -> slice | np.ndarray:
@@ -163,86 +161,14 @@ def _as_slice(ascending: np.ndarray) -> slice | np.ndarray:
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `Executor.map`, but reads only a few items ahead, which bounds the memory."""
-    with ThreadPoolExecutor(_THREADS) as pool:
+    items = iter(items)
+    first_two = list(islice(items, 2))
+    threads = min(thread_count(), _MOST_THREADS) if len(first_two) > 1 else 1
+    with ThreadPoolExecutor(threads) as pool:
         running: deque[Future[Result]] = deque()
-        for item in items:
+        for item in chain(first_two, items):
             running.append(pool.submit(work, item))
-            if len(running) > 2 * _THREADS:
+            if len(running) > 2 * threads:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
-
-
-def _parse_block(text: bytes, name: str, delimiter: str, mark: str, verbatim: np.ndarray) -> _Block:
-    width = len(verbatim)
-    cells, lines, cells_in_row, n_lines = _split(text, name, delimiter, width)
-    _, offsets, characters = cells.buffers()
-    ends = np.frombuffer(offsets, dtype=np.int32, count=len(cells) + 1)
-    filled = ends[1:] > ends[:-1]
-    is_verbatim = np.tile(verbatim, len(lines))
-    plain = filled & ~is_verbatim
-    if plain.any():
-        last_characters = np.frombuffer(characters, dtype=np.uint8).take(ends[1:] - 1, mode="clip")
-        plain &= last_characters - np.uint8(ord("0")) < 10
-    try:
-        numbers = cast_plain(cells, plain, mark)
-    except pa.ArrowInvalid:
-        plain[:] = False
-        numbers = np.empty(len(cells))
-    irregular = np.flatnonzero(~plain)
-    others = irregular[filled[irregular]]
-    other_cells = cells.take(others)
-    numbers[irregular] = np.nan
-    numbers[others] = parse_any(other_cells, mark)
-
-    is_word = np.isnan(numbers[others]) & ~are_missing(other_cells)
-    # In a row of labels, n/a is a label like the others and not a missing number.
-    has_words = np.zeros(len(lines), dtype=bool)
-    has_words[others[is_word & ~is_verbatim[others]] // width] = True
-    keep = is_word | is_verbatim[others] | has_words[others // width]
-    gaps = irregular[np.isnan(numbers[irregular])]
-    return _Block(
-        numbers=numbers.reshape(-1, width),
-        n_lines=n_lines,
-        lines=lines,
-        cells_in_row=cells_in_row,
-        numbers_in_row=width - np.bincount(gaps // width, minlength=len(lines)),
-        numbers_in_column=len(lines) - np.bincount(gaps % width, minlength=width),
-        text=other_cells.filter(keep),
-        text_positions=others[keep],
-        is_word=is_word[keep],
-    )
-
-
-def _split(
-    text: bytes, name: str, delimiter: str, width: int
-) -> tuple[pa.Array, np.ndarray, np.ndarray, int]:
-    """The trimmed cells of the lines that are not blank, cut or padded to `width` a row."""
-    characters = np.frombuffer(text, dtype=np.uint8)
-    is_end = characters == ord("\n")
-    line_ends = np.flatnonzero(is_end)
-    is_end |= characters == ord(delimiter)
-    ends = np.flatnonzero(is_end)
-    offsets = np.zeros(len(ends) + 1, dtype=np.int32)
-    np.add(ends, 1, out=offsets[1:], casting="unsafe")
-    cells = pa.StringArray.from_buffers(len(ends), pa.py_buffer(offsets), pa.py_buffer(text))
-    cells = pc.ascii_trim(cells, delimiter + " \t\n")
-    if PROTECTED.encode() in text:
-        cells = pc.replace_substring(cells, PROTECTED, delimiter)
-
-    bounds = np.concatenate([[0], np.searchsorted(ends, line_ends) + 1])
-    sizes = np.frombuffer(cells.buffers()[1], dtype=np.int32, count=len(cells) + 1)
-    lines = np.flatnonzero(sizes[bounds[1:]] > sizes[bounds[:-1]])
-    first, last = bounds[lines], bounds[lines + 1]
-    only_empty_extras = sizes[last] == sizes[np.minimum(first + width, last)]
-    lengths = np.where(only_empty_extras, np.minimum(last - first, width), last - first)
-    if len(lines) < len(line_ends) or (last - first != width).any():
-        if len(lines) * width > 10 * len(cells) + 5_000_000:
-            raise InputError(
-                f"{name}: most lines are far shorter than the header's {width:,} cells. "
-                "Save the table again with one whole row on each line."
-            )
-        places = first[:, None] + np.arange(width)
-        padded = pa.array(places.ravel(), mask=(places >= last[:, None]).ravel())
-        cells = cells.take(padded).fill_null("")
-    return cells, lines, lengths, len(line_ends)

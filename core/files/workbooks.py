@@ -6,7 +6,7 @@ import datetime as dt
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -76,7 +76,7 @@ def read_sheets(source: Source) -> dict[str, Sheet]:
 
 def _check_size(source: Source) -> None:
     with source.open() as stream:
-        size = stream.seek(0, 2)
+        size = source.size
         limits.check_limit(source.name, size, limits.MAX_WORKBOOK_BYTES, "bytes in a workbook")
         if not source.start().startswith(b"PK"):
             return
@@ -118,8 +118,11 @@ def _fill_merged_rows(rows: list[list[Any]], ranges: list[Any]) -> None:
 def _sheet_blocks(rows: list[list[Any]]) -> Iterator[bytes]:
     step = max(1, _CELLS_PER_BLOCK // len(rows[0]))
     for start in range(0, len(rows), step):
-        lines = ("\t".join(map(_as_text, row)) + "\n" for row in rows[start : start + step])
-        yield "".join(lines).encode()
+        yield "".join(map(as_line, rows[start : start + step])).encode()
+
+
+def as_line(cells: Iterable[object]) -> str:
+    return "\t".join(map(_as_text, cells)) + "\n"
 
 
 def _as_text(cell: object) -> str:
@@ -144,7 +147,7 @@ def parquet_blocks(source: Source) -> Iterator[bytes]:
             index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
             order = sorted(range(len(names)), key=lambda column: names[column] not in index)
             header = ["" if names[i].startswith("__index_level_") else names[i] for i in order]
-            yield ("\t".join(map(_as_text, header)) + "\n").encode()
+            yield as_line(header).encode()
             for batch in file.iter_batches(max(1, 10 * _CELLS_PER_BLOCK // max(1, len(names)))):
                 columns = [_column_as_text(batch.column(column)) for column in order]
                 rows = pc.binary_join_element_wise(*columns, "\t", null_handling="replace")

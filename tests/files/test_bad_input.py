@@ -14,6 +14,7 @@ from core.errors import InputError
 from core.files import ReadOptions, Source, read_cohort, read_patients
 
 GOOD = "gene,a,b\nTP53,1,2\nMYC,3,4\nCD19,5,6\n"
+LONG = "sample,gene,value\nP1,TP53,1\nP1,MYC,2\nP2,TP53,3\nP2,MYC,4\n"
 
 
 @pytest.mark.parametrize(
@@ -29,7 +30,10 @@ GOOD = "gene,a,b\nTP53,1,2\nMYC,3,4\nCD19,5,6\n"
         ("\n\n" + GOOD.replace("5,6", "5,oops"), "line 6.*'oops'"),
         ("sample,TP53,class\nP1,1,A\nP2,2,B\nP3,3", "line 4.*cut short"),
         ("sample,TP53,CD19,MYC\nP1,1,low,3", "column 'CD19': 'low'"),
-        ("sample,gene,value\nP1,TP53,1\nP1,MYC,2\nP2,TP53,3\nP2,MYC,4", "Pivot"),
+        (LONG.replace("3\n", "low\n"), r"line 4 \('TP53'\), column 'value': 'low'"),
+        (LONG + "P2,TP53,5\nP2,MYC,6", "'P2' has several values for 2 of its 2 genes"),
+        ("@attribute a real\n@attribute b real\n@data\n{0 1}\n{0 1, 1 2", "line 5.*cut short"),
+        ("@attribute a real\n@attribute b real\n@data\n{0 1, 2 1}", "line 4.*numbers below 2"),
         (GOOD.replace("a,b", "a,a"), "'a' is repeated, in column 2 and column 3"),
         ("sample,TP53\nP1,1\nP2,2\nP1,3", "'P1' is repeated, in line 2 and line 4"),
         ("#1.2\n3\t1\nName\tDescription\ta\nTP53\tna\t1\n", "promises 3 rows"),

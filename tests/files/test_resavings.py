@@ -66,6 +66,7 @@ SAVINGS = {
     "doubled returns": lambda t: t.to_csv(lineterminator="\r\r\n"),
     "no last newline": lambda t: t.to_csv().rstrip(),
     "title": with_title,
+    "markdown fence": lambda t: f"```csv\n{t.to_csv()}```",
     "footer": lambda t: t.to_csv() + "\nSource: our laboratory\n",
     "empty rows": lambda t: t.to_csv(lineterminator="\n\n,,\n"),
     "trailing delimiters": lambda t: t.to_csv(lineterminator=",,\n"),

@@ -69,7 +69,7 @@ def test_infinities_and_missing_words_become_missing(read):
 
 
 def test_totals_and_repeated_headers_are_set_aside(read):
-    cohort = read("gene,a,b,Total\nTP53,1,2,3\ngene,a,b,Total\nMYC,4,5,9\nTotal,5,7,12")
+    cohort = read("gene,a,007,Total\nTP53,1,2,3\ngene,a,007,Total\nMYC,4,5,9\nTotal,5,7,12")
     assert cohort.values.tolist() == [[1, 4], [2, 5]]
 
 
@@ -132,9 +132,43 @@ def test_one_workbook_holds_values_and_labels_but_two_matrices_are_asked(frame, 
     np.testing.assert_array_equal(read(two, sheet="doubled").values, frame * 2)
 
 
-def test_other_windows_encodings_can_be_named(read):
-    text = "sample,class,TP53\nP1,рак,1\nP2,норма,2".encode("cp1251")
-    assert read(text, encoding="cp1251").labels == ("рак", "норма")
+@pytest.mark.parametrize(
+    ("sample", "gene"),
+    [("sample", "gene"), ("sample", "variable"), ("name", "gene"), ("Var2", "Var1")],
+)
+@pytest.mark.parametrize("order", ["sgcv", "gsvc", "vcgs"])
+def test_long_table_reads_as_the_wide_one(sample, gene, order, frame, read):
+    wide = frame / 3
+    long = wide.assign(c=list("AABBAB")).rename_axis("s").reset_index()
+    long = long.melt(["s", "c"], var_name="g", value_name="v")[list(order)].drop(index=9)
+    headings = {"s": sample, "g": gene, "c": "class", "v": "value"}
+    cohort = read(long.rename(columns=headings).to_csv(index=order == "gsvc"))
+    wide.iloc[3, 1] = np.nan
+    assert (cohort.samples, cohort.genes) == (tuple(wide.index), tuple(wide.columns))
+    assert cohort.labels == tuple("AABBAB")
+    np.testing.assert_array_equal(cohort.values, wide)
+
+
+def test_long_table_keeps_what_describes_genes_and_samples_and_asks_which_value(read):
+    text = (
+        "sample,age,gene_id,symbol,count,tpm\n"
+        "a,7,7157,TP53,1,1.5\na,7,4609,MYC,2,2.5\na,7,4609,MYC,4,3.5\n"
+        "b,54,7157,TP53,3,3.5\nb,54,4609,MYC,5,4.5"
+    )
+    with pytest.raises(AmbiguousInputError, match="--value-column"):
+        read(text)
+    cohort = read(text, value_column="count")
+    assert (cohort.genes, cohort.symbols) == (("7157", "4609"), ("TP53", "MYC"))
+    assert (cohort.values.tolist(), cohort.clinical["age"]) == ([[1, 3], [3, 5]], ("7", "54"))
+
+
+def test_sparse_arff_leaves_out_zeros_and_the_first_class(read):
+    cohort = read(
+        "@attribute TP53 numeric\n@attribute MYC numeric\n@attribute class {'T, early',B}\n@data\n"
+        "{0 1.5, 2 B}\n% a remark\n{1 ?,0 2}\n{}\n3,4,B\n{1 5, 2 'T, early'}"
+    )
+    np.testing.assert_array_equal(cohort.values, [[1.5, 0], [2, np.nan], [0, 0], [3, 4], [0, 5]])
+    assert cohort.labels == ("B", "T, early", "T, early", "B", "T, early")
 
 
 def test_large_matrices_are_single_precision_and_c_ordered(frame, read, monkeypatch):

@@ -141,7 +141,7 @@ def test_assessments_are_identical_in_a_new_process_that_loads_no_learner(study)
     write_study(study, "study")
     script = (
         "import sys, cli; cli.main(['predict', 'study', 'new.csv', '--json']);"
-        "assert not {'numba', 'sklearn', 'streamlit'} & set(sys.modules)"
+        "assert not {'sklearn', 'streamlit', 'core.retrieval.tree_kernel'} & set(sys.modules)"
     )
     after = json.loads(made_up.printed("-c", script))["patients"]
     before = assess(study, read_patients([Source.from_path("new.csv")], study.cohort))
