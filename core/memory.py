@@ -3,6 +3,7 @@
 import ctypes
 import os
 import platform
+from functools import cache
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # glibc's names for mallopt's settings
 _MB = 2**20
@@ -14,10 +15,21 @@ def return_memory_promptly() -> None:
     Left alone, glibc and Arrow each keep what every thread has freed, which adds a third.
     """
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    if platform.libc_ver()[0] == "glibc":
+    if _is_glibc():
         for setting, value in (
             (_ARENA_MAX, 2),
             (_MMAP_THRESHOLD, 8 * _MB),
             (_TRIM_THRESHOLD, 32 * _MB),
         ):
             ctypes.CDLL(None).mallopt(setting, value)
+
+
+def return_freed_memory() -> None:
+    """For any process, after large work. It changes no setting."""
+    if _is_glibc():
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+@cache
+def _is_glibc() -> bool:
+    return platform.libc_ver()[0] == "glibc"

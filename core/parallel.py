@@ -66,12 +66,19 @@ def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
     if len(items) < 2 or getattr(_thread, "is_worker", False):
         return [work(item) for item in items]
 
-    def as_one_of_several(item: Item) -> Result:
-        _thread.is_worker = True
-        return work(item)
+    at_once = min(len(items), thread_count())
 
-    with ThreadPoolExecutor(min(len(items), thread_count())) as pool:
-        return list(pool.map(as_one_of_several, items))
+    def run(number: int) -> Result:
+        _thread.is_worker = not is_left_over(number, len(items), at_once)
+        return work(items[number])
+
+    with ThreadPoolExecutor(at_once) as pool:
+        return list(pool.map(run, range(len(items))))
+
+
+def is_left_over(number: int, count: int, at_once: int) -> bool:
+    """Whether this task is the last and has none beside it, so that it may use every thread."""
+    return number == count - 1 and count % at_once == 1
 
 
 def blocks(total: int, size: int) -> list[slice]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.parallel import thread_map
 from core.retrieval.logs import Logs
 from core.retrieval.markers import Markers, strongest
 from core.softmax import softmax
@@ -49,7 +50,9 @@ def fit_class_axes(
     rows = np.flatnonzero(np.isin(labels, markers.classes))
     class_of_row = np.searchsorted(markers.classes, labels[rows])
     directions, offsets = np.zeros((len(genes), len(ranked))), np.zeros(len(ranked))
-    for axis, ranks in enumerate(np.argsort(ranked)):
+
+    def fit_axis(axis: int) -> None:
+        ranks = np.argsort(ranked[axis])
         own = ranked[axis, ranks]  # in the matrix's order, which is quicker to read
         weights = 1 / (markers.spread[own] * np.sqrt(ranks + _RANK_OFFSET))
         inside = markers.means[axis, own].astype(float)
@@ -60,13 +63,15 @@ def fit_class_axes(
         direction = weights * _ridge_solve(residuals, (inside - outside) * weights)
         separation = direction @ (inside - outside)
         if separation <= 0:
-            continue
+            return
         # Training samples sit further apart than new ones will, and a rare class furthest.
         shrinkage = _NOISE_CORRECTION * _noise_share(markers.t[axis], markers.n_varying)
         direction *= _SHARPNESS / (separation * (1 - shrinkage))
         midpoint = shrinkage * (1 - markers.own_noise[axis]) / (1 - shrinkage) + 0.5
         directions[np.searchsorted(genes, own), axis] = direction
         offsets[axis] = -direction @ outside - _SHARPNESS * midpoint
+
+    thread_map(fit_axis, range(len(ranked)))
     return ClassAxes(markers.classes, directions, offsets), genes
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.parallel import blocks
+from core.parallel import blocks, thread_map
 from core.retrieval.birf import Selection, select_genes
 from core.retrieval.class_axes import ClassAxes, fit_class_axes
 from core.retrieval.components import Components, fit_components
@@ -47,7 +47,9 @@ class Embedding:
     def place(self, logs: Logs) -> np.ndarray:
         """`transform`, for samples with all their genes."""
         parts = blocks(len(logs), _CELLS_AT_ONCE // len(self.genes))
-        return np.vstack([self.transform(logs.take(some).read(self.genes)) for some in parts])
+        return np.vstack(
+            thread_map(lambda some: self.transform(logs.take(some).read(self.genes)), parts)
+        )
 
     def secant(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The matrix that takes two profiles' difference exactly to their coordinates'."""

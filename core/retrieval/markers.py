@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.parallel import blocks
+from core.parallel import blocks, thread_map
 from core.retrieval.logs import Logs
 
 _ROWS_AT_ONCE = 64
+_GENE_STEP = 256
 _CELLS_AT_ONCE = 250_000  # which stay in the processor's cache
 _PRIOR_SAMPLES = 4  # a gene's variance is pooled with the typical gene's as if from this many
 
@@ -53,7 +54,8 @@ def find_markers(logs: Logs, labels: np.ndarray) -> Markers | None:
     membership = (labels == classes[:, None]).astype(np.float32)
     means = np.zeros((len(classes), logs.n_genes), np.float32)
     centre, squares = np.zeros((2, logs.n_genes), np.float32)
-    for genes in blocks(logs.n_genes, max(1, _CELLS_AT_ONCE // 256 // len(logs)) * 256):
+
+    def add_up(genes: slice) -> None:
         block = logs.read(genes)
         centre[genes] = block.mean(axis=0)
         block -= centre[genes]
@@ -61,6 +63,9 @@ def find_markers(logs: Logs, labels: np.ndarray) -> Markers | None:
             centred = block[some]
             means[:, genes] += membership[:, some] @ centred
             squares[genes] += membership[:, some].sum(axis=0) @ np.square(centred, out=centred)
+
+    width = max(1, _CELLS_AT_ONCE // _GENE_STEP // len(logs)) * _GENE_STEP
+    thread_map(add_up, blocks(logs.n_genes, width))
     means /= sizes[:, None]
     within = np.maximum(squares - sizes.astype(np.float32) @ means**2, 0)
     varies = squares > 1e-9 * len(logs) * (centre**2 + 1e-20)

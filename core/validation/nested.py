@@ -9,7 +9,8 @@ import numpy as np
 
 from core.folds import SMALLEST_SCORED_CLASS, stratified_folds
 from core.memo import Memo
-from core.parallel import as_worker, single_threaded_blas, thread_count
+from core.memory import return_freed_memory
+from core.parallel import as_worker, is_left_over, single_threaded_blas, thread_count
 from core.progress import Progress, silent
 from core.resemblance import Resemblance, landscape_genes
 from core.retrieval.layout import Layout
@@ -23,7 +24,8 @@ from core.settings import Settings
 Result = TypeVar("Result")
 OUTER_FOLDS = 5
 _REPEATED_UP_TO = 300  # samples; beyond it, a second repeat changes little
-_CELLS_IN_FLIGHT = 25_000_000  # over the folds that run at once
+_CELLS_IN_FLIGHT = 16_000_000  # over the folds that run at once
+_CELLS_WORTH_RETURNING = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -104,14 +106,18 @@ def folds_at_once(cells: int) -> int:
 
 
 def for_each_fold(work: Callable[[int], Result], n_folds: int, cells: int = 1) -> list[Result]:
-    """Folds run side by side while memory allows. Otherwise each uses all the threads in turn."""
+    """Folds run side by side while memory allows. One that runs alone uses all the threads."""
     from joblib import Parallel, delayed
 
     at_once = folds_at_once(cells)
 
     def run(number: int) -> Result:
-        with as_worker() if at_once > 1 else nullcontext():
-            return work(number)
+        is_alone = at_once == 1 or is_left_over(number, n_folds, at_once)
+        with nullcontext() if is_alone else as_worker():
+            result = work(number)
+        if cells > _CELLS_WORTH_RETURNING:
+            return_freed_memory()
+        return result
 
     with single_threaded_blas():
         return list(Parallel(at_once, backend="threading")(map(delayed(run), range(n_folds))))

@@ -57,6 +57,18 @@ def test_cuts_follow_the_definition_with_ties_and_gaps(seed, n_classes, n, noise
     assert list(marker.cuts(0)) == textbook_cuts(values[measured], labels[measured] == 1)
 
 
+@given(st.integers(0, 10**6), st.integers(3, 8), st.integers(8, 80))
+def test_ruling_markers_out_loses_no_cut(seed, n_classes, n):
+    random = np.random.default_rng(seed)
+    labels = np.arange(n) % n_classes
+    shifts = random.exponential(size=(n_classes, 60))
+    values = np.round(shifts[labels] + random.normal(size=(n, 60)), 1)
+    values[random.random(values.shape) < random.random(60) ** 4] = np.nan
+    for together in discretise(values, labels, range(n_classes)):
+        [alone] = discretise(values, labels, [together.target])
+        np.testing.assert_equal(vars(together), vars(alone))
+
+
 def test_cuts_equal_wekas_on_every_gene_of_the_golub_example():
     weka = json.loads((Path(__file__).parents[1] / "fixtures/weka_golub_cuts.json").read_text())
     study = example_study("golub")
