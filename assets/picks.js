@@ -5,8 +5,7 @@ const nameOf = (item) => ({ key: groupOf(item).dataset.picks, value: item.datase
 
 function unpackDrawings() {
   for (const place of document.querySelectorAll("[data-drawing]")) {
-    const bytes = atob(place.dataset.drawing);
-    place.outerHTML = new TextDecoder().decode(Uint8Array.from(bytes, (one) => one.charCodeAt(0)));
+    place.outerHTML = decodeURIComponent(place.dataset.drawing);
   }
 }
 

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 import streamlit as st
-from markupsafe import Markup
 
 from core.charts import weights as charts
 from core.retrieval.weights import Evolution
@@ -137,7 +136,7 @@ def _draw_live(study: Study, view: WeightsView) -> None:
 
 def _draw_run(study: Study, evolution: Evolution) -> None:
     fitness = markup.drawing(charts.fitness_chart(evolution))
-    history = Markup(charts.history_chart(evolution, coordinate_names(study)))
+    history = markup.drawing(charts.history_chart(evolution, coordinate_names(study)))
     meaning = markup.caption(
         f"{weighting.run_sentence(evolution)} Fitness is 1 − balanced accuracy on the tuning "
         "folds, so lower is better. A stronger shade is a heavier weight."
@@ -171,7 +170,7 @@ def _show_choice(study: Study, weights: dict[str, np.ndarray]) -> None:
         some * (len(names) > charts.MOST_COORDINATES),
     )
     with picture:
-        markup.show(Markup(charts.weights_chart(weights, names)), meaning)
+        markup.show(markup.drawing(charts.weights_chart(weights, names)), meaning)
         display.download(lambda: weighting.weights_table(study, weights), "weights", "weights")
     side.radio(
         "**The study uses**",

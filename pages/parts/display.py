@@ -73,7 +73,7 @@ def sketch(
     if pick:
         points = (point for trace in figure["data"] for point in trace.get("customdata", ()))
         picks.offer(key, {str(point): int(point) for point in points}, pick)
-    drawing = markup.drawing(svg(figure, description, *size, pickable=bool(pick)))
+    drawing = markup.drawing(str(svg(figure, description, *size, pickable=bool(pick))))
     markup.show(above, markup.tag("div", drawing, kind="sketch", data_picks=key), below)
 
 

@@ -3,8 +3,6 @@
 A plain string is text, and is shown as typed. Only `Markup` is markup.
 """
 
-import base64
-
 import streamlit as st
 from markupsafe import Markup, escape
 
@@ -54,6 +52,11 @@ def columns(kind: str, *sides: Markup) -> Markup:
     return tag("div", *(tag("div", side, kind="prose") for side in sides), kind=f"columns {kind}")
 
 
-def drawing(svg: str) -> Markup:
-    """Markup that has SVG in it, which `st.html` would drop. assets/picks.js unpacks it."""
-    return tag("div", data_drawing=base64.b64encode(svg.encode()).decode())
+def drawing(chart: str) -> Markup:
+    """One of `core.charts`' pictures, which escape their own text, packed for assets/picks.js.
+
+    Unpacked, `st.html` would drop its SVG, and spend longer checking the rest than drawing it.
+    """
+    for mark in '%<>"&':
+        chart = chart.replace(mark, f"%{ord(mark):X}")
+    return tag("div", data_drawing=chart)

@@ -27,7 +27,9 @@ _FRAME = {"navigation", "page_config_changed", "logo"}
 def note_change(key: str, value: object) -> None:
     """Say that the user changed a widget. The note travels in order with the run's messages."""
     position = value if isinstance(value, int | float) else None
-    enqueue_message(ForwardMsg(parent_message={"message": json.dumps([key, position])}))
+    note = ForwardMsg()
+    note.parent_message.message = json.dumps([key, position])
+    enqueue_message(note)
 
 
 @dataclass

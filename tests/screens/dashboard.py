@@ -2,6 +2,7 @@
 
 import html
 import re
+from urllib.parse import unquote
 
 import pandas as pd
 from streamlit.testing.v1 import AppTest
@@ -19,6 +20,7 @@ from pages.similarity import SimilarityView
 from pages.validation import ValidationView
 from pages.weights import WeightsView
 
+DRAWING = '<div data-drawing="([^"]*)"></div>'
 VIEWS = {
     "cohort": CohortView,
     "rules": RulesView,
@@ -130,7 +132,8 @@ class Dashboard:
 
     @property
     def markup(self):
-        return "\n".join(element.proto.body for element in self.app.get("html"))
+        packed = "\n".join(element.proto.body for element in self.app.get("html"))
+        return re.sub(DRAWING, lambda found: unquote(html.unescape(found[1])), packed)
 
     @property
     def tabs(self):

@@ -87,7 +87,7 @@ def _charts(cohort: Cohort, inspection: Inspection, view: OverviewView) -> None:
     left, right = display.halves("cohort")
     with left:
         title = _title("Classes", "The training samples of each class.")
-        markup.show(title, Markup(class_bars(cohort)))
+        markup.show(title, markup.drawing(class_bars(cohort)))
     with right:
         title = _title("Map", "Samples with similar expression lie close. The labels play no part.")
         figure, size = cohort_map(cohort, inspection.overview), (540, 210)
@@ -101,7 +101,7 @@ def _charts(cohort: Cohort, inspection: Inspection, view: OverviewView) -> None:
         "As read. A box holds the middle half of a sample's genes, and its line 90%. One that "
         f"stands out may have failed in the laboratory: point at it for its name.{some}",
     )
-    markup.show(title, Markup(distributions(cohort, inspection.overview)))
+    markup.show(title, markup.drawing(distributions(cohort, inspection.overview)))
 
 
 def _title(title: str, explanation: str) -> Markup:

@@ -107,7 +107,7 @@ def _likeness(subject: Subject, chosen: Neighbour) -> None:
     markup.show(
         markup.title("Why these two are alike"),
         markup.paragraph("Compared with ", markup.bold(compared)),
-        Markup(likeness_chart(study, patient, chosen, explanation)),
+        markup.drawing(likeness_chart(study, patient, chosen, explanation)),
         markup.caption(
             "Genes bring the two together when they matter to the model and are unusual, the same "
             "way, in both. Each percentage is a gene's part of the squared distance between them."

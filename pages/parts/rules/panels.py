@@ -1,7 +1,6 @@
 """The tabs below the rule card: heat map, vote and rule sheet."""
 
 import streamlit as st
-from markupsafe import Markup
 
 from core.charts.instant import HEAT_MAP_GENES, MOST_COLUMNS, heat_map
 from core.files import safe_file_name
@@ -43,7 +42,7 @@ def _heat_map(study: Study, listing: Listing) -> None:
         f"The best selected genes ({HEAT_MAP_GENES} at most), with a column for each training "
         f"sample.{some} Red is above the gene's mean, blue below and black missing; ★ is new."
     )
-    markup.show(caption, Markup(heat_map(study, listing.selected, listing.since)))
+    markup.show(caption, markup.drawing(heat_map(study, listing.selected, listing.since)))
 
 
 def _vote(study: Study, listing: Listing) -> None:

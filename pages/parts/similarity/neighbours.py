@@ -1,7 +1,6 @@
 """The d × k map and its controls."""
 
 import streamlit as st
-from markupsafe import Markup
 
 from core.charts.similarity import accuracy_map, current_cell_style
 from core.study import Study
@@ -40,7 +39,9 @@ def _map(study: Study, d: int, k: int) -> None:
     grid = study.grid()
     markup.show(markup.paragraph(similarity.tuning_sentence(grid, d, k)))
     markup.show(
-        Markup(study.memo.get("accuracy_map", study.key("grid"), lambda: accuracy_map(grid))),
+        markup.drawing(
+            study.memo.get("accuracy_map", study.key("grid"), lambda: accuracy_map(grid))
+        ),
         markup.caption(
             "Each cell is balanced accuracy (the share of each class recognised, averaged over "
             "classes) on the tuning folds. The best of so many cells is partly luck: the honest "
