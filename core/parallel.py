@@ -60,25 +60,22 @@ def as_worker() -> Iterator[None]:
         _thread.is_worker = was_worker
 
 
-def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`work` applied to each item, in order."""
+def thread_map(
+    work: Callable[[Item], Result], items: Iterable[Item], at_once: int | None = None
+) -> list[Result]:
+    """`work` applied to each item, in order. An item with none beside it may use every thread."""
     items = list(items)
-    if len(items) < 2 or getattr(_thread, "is_worker", False):
+    if len(items) < 2 or at_once == 1 or getattr(_thread, "is_worker", False):
         return [work(item) for item in items]
 
-    at_once = min(len(items), thread_count())
+    threads = min(len(items), at_once or thread_count())
 
     def run(number: int) -> Result:
-        _thread.is_worker = not is_left_over(number, len(items), at_once)
+        _thread.is_worker = not (number == len(items) - 1 and len(items) % threads == 1)
         return work(items[number])
 
-    with ThreadPoolExecutor(at_once) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(run, range(len(items))))
-
-
-def is_left_over(number: int, count: int, at_once: int) -> bool:
-    """Whether this task is the last and has none beside it, so that it may use every thread."""
-    return number == count - 1 and count % at_once == 1
 
 
 def blocks(total: int, size: int) -> list[slice]:

@@ -19,6 +19,7 @@ _EVERYTHING = (*_NEIGHBOURS, *_GENETIC, "weighting", "smote")
 
 STAGES = {
     "grouping": Stage((), 1),
+    "gene_columns": Stage((), 1),
     "prepared": Stage(_VALUES, 1),
     "overview": Stage(_VALUES, 3),
     "test_set": Stage(_VALUES, 2),
@@ -27,6 +28,7 @@ STAGES = {
     "voters": Stage((*_VALUES, "seed"), 3),
     "space": Stage(_SPACE, 4),
     "case_values": Stage(_SPACE, 2),
+    "screener": Stage(_SPACE, 1),
     "tuning": Stage(_SPACE, 4),
     "folds": Stage(_SPACE, 4),
     "grid": Stage((*_SPACE, "vote"), 8),

@@ -106,8 +106,9 @@ class _Assessor:
         self.calibration, self.voters = study.calibration(), study.voters()
         self.wordings = [_wording(rule, study.cohort) for rule in self.voters]
         self.too_small = study.grouping().too_small
-        self.columns = match_genes(study.cohort, patients)
-        self.screener = Screener(study)
+        match = partial(match_genes, study.cohort, patients)
+        self.columns = study.stage("gene_columns", match, patients.genes, patients.symbols)
+        self.screener = study.stage("screener", partial(Screener, study), study.edits.retained)
         some = study.cases.coordinates[:: -(-len(self.records.samples) // _CASES_FOR_PERCENTILES)]
         between = weighted_distances(some, some, self.retriever.weights)
         self.own_distances = np.sort(between[np.triu_indices(len(some), 1)])

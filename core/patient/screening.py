@@ -35,7 +35,7 @@ class Screener:
     """Compares on the genes a sample has measured, and prepares that once for samples alike."""
 
     def __init__(self, study: Study) -> None:
-        self._study, self._preparation = study, study.space().preparation
+        self._cases, self._preparation = study.cases, study.space().preparation
         self._genes = landscape_genes(self._preparation)
         self._some = study.cohort.values[:: -(-len(study.cohort.samples) // _SAMPLES_FOR_SCALE)]
         self._comparison: _Comparison | None = None
@@ -81,7 +81,7 @@ class Screener:
 
     def _compare_on(self, measured: np.ndarray) -> _Comparison:
         if self._comparison is None or self._comparison.measured != measured.tobytes():
-            cases, genes = self._study.cases, self._genes[measured]
+            cases, genes = self._cases, self._genes[measured]
             landscapes, scale = cases.values.landscapes.compress(measured, axis=1), None
             if self._preparation.method == "none":
                 own = self._some[:, genes]

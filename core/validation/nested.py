@@ -1,7 +1,6 @@
 """Repeated, stratified, nested cross-validation: everything is refitted inside each fold."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -10,7 +9,7 @@ import numpy as np
 from core.folds import SMALLEST_SCORED_CLASS, stratified_folds
 from core.memo import Memo
 from core.memory import return_freed_memory
-from core.parallel import as_worker, is_left_over, single_threaded_blas, thread_count
+from core.parallel import single_threaded_blas, thread_count, thread_map
 from core.progress import Progress, silent
 from core.resemblance import Resemblance, landscape_genes
 from core.retrieval.layout import Layout
@@ -107,20 +106,15 @@ def folds_at_once(cells: int) -> int:
 
 def for_each_fold(work: Callable[[int], Result], n_folds: int, cells: int = 1) -> list[Result]:
     """Folds run side by side while memory allows. One that runs alone uses all the threads."""
-    from joblib import Parallel, delayed
-
-    at_once = folds_at_once(cells)
 
     def run(number: int) -> Result:
-        is_alone = at_once == 1 or is_left_over(number, n_folds, at_once)
-        with nullcontext() if is_alone else as_worker():
-            result = work(number)
+        result = work(number)
         if cells > _CELLS_WORTH_RETURNING:
             return_freed_memory()
         return result
 
     with single_threaded_blas():
-        return list(Parallel(at_once, backend="threading")(map(delayed(run), range(n_folds))))
+        return thread_map(run, range(n_folds), folds_at_once(cells))
 
 
 def poll_fold(

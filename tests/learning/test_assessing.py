@@ -119,7 +119,7 @@ def test_a_change_recomputes_only_what_depends_on_it(study):
     assert {"space", "folds", "grid", "rule_book"} <= kept(k=3)
     assert not {"retriever", "calibration", "evolution", "validation"} & kept(k=3)
     assert "rule_book" in kept(kernel="rbf")
-    assert kept(normalise="none") == {"grouping"}
+    assert kept(normalise="none") == {"grouping", "gene_columns"}
     assert study.using(k=3).retriever().k == 3
 
 
