@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from assets import FOLDER
-from pages.parts import failures, picks, redraws, screens, server
+from pages.parts import failures, picks, screens, server
 from pages.parts.gate import Gate
 
 
@@ -22,7 +22,6 @@ def main() -> None:
 
 
 server.configure()
-redraws.install()
 app = st.App(
     main,
     lifespan=server.lifespan,

@@ -13,9 +13,11 @@ from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 from pages.parts import sessions
 
-# The browser itself then refuses to fetch anything from elsewhere, whatever a page holds.
+# The browser itself then refuses to fetch anything from elsewhere, or to run a handler written
+# in markup, whatever a page holds.
 _CONTENT_POLICY = (
-    "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'self'"
+    "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; script-src-attr 'none'; "
+    "frame-ancestors 'self'"
 )
 _REFUSAL = "GeneCase answers only its own pages, at localhost."
 

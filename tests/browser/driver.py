@@ -111,6 +111,10 @@ class Tab:
                 self.open_tab(name)
             yield name
 
+    def unfold(self, label):
+        self.page.locator("summary").filter(has_text=label).click()
+        return self.settle()
+
     def enter(self, key, value):
         field = self.widget(key).locator("input")
         field.fill(str(value))

@@ -9,11 +9,6 @@ CLASSES = ("![a](b)", "<b>:material/a:$")
 GENE = "HLA-A*02 __x__ <i>"
 
 
-def open_tab(tab, name):
-    tab.page.get_by_role("tab", name=name).click()
-    tab.settle()
-
-
 def awkward_csv():
     values = np.random.default_rng(0).normal(8, 1, size=(14, 20)).round(2)
     values[::2, 0] += 9
@@ -32,7 +27,7 @@ def test_moving_alpha_and_choosing_a_gene_carry_through_to_the_sheet_and_the_pro
     tab.widget("genes").get_by_text("CST3").click()
     assert "If CST3 is above 1419.5" in tab.settle().text
     assert tab.download("genes-download")[1].count(b"\n") == 4
-    open_tab(tab, "Rule sheet")
+    tab.open_tab("Rule sheet")
     assert b"If Zyxin is above 994" in tab.download("rule-sheet")[1]
     tab.click("Show on a projector").page.keyboard.press("ArrowLeft")
     assert "If Zyxin is above 994" in tab.settle().text
@@ -43,7 +38,7 @@ def test_moving_alpha_and_choosing_a_gene_carry_through_to_the_sheet_and_the_pro
 
 
 def test_an_upload_outlasts_a_reload_and_its_text_stays_text(tab):
-    open_tab(tab, "Upload your own")
+    tab.open_tab("Upload your own")
     tab.upload("matrix-files", {"__a__.csv": awkward_csv()}).reload()
     assert "__a__.csv" in tab.text
     tab.click("Use this cohort")

@@ -39,7 +39,7 @@ def test_a_newcomer_does_the_whole_job_and_it_leaves_no_trace(start_server, new_
     tab.go("Similarity").slide_to_start("d").slide("d", 2).slide_to_start("k").slide("k", 3)
     assert "d = 3 components. The k = 4 nearest" in tab.text
 
-    tab.go("Weights").enter("generations", 5).click("Start the GA")
+    tab.go("Weights").unfold("Population").enter("generations", 5).click("Start the GA")
     assert "on held-out patients" in tab.widget("answer").inner_text()
     tab.widget("weighting").get_by_text("Genetic (GA)").click()
 

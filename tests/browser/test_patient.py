@@ -17,11 +17,6 @@ from tests.patient.cohorts import make_study, odd_cohort, usual_study
 LONG = " WIDE WORDS" * 12
 
 
-def open_tab(tab, name):
-    tab.page.get_by_role("tab", name=name).click()
-    return tab.settle()
-
-
 def test_a_click_in_the_table_or_on_the_map_chooses_whom_to_compare(new_tab, server):
     tab = new_tab(server, viewport={"width": 1366, "height": 2000}).open("patient")
     assert "by a model fitted without this patient" in tab.text
@@ -87,7 +82,7 @@ def test_a_patient_from_another_platform_gets_no_call(new_tab, server):
     tab.upload("patient-files", dict([example_patient_files("khan").popitem()]))
     assert "No call for" in tab.text
     assert "gene IDs look to be of another kind" in tab.text
-    assert "cannot become a case" in open_tab(tab, "Confirm and retain").text
+    assert "cannot become a case" in tab.open_tab("Confirm and retain").text
 
 
 def usual_reports():

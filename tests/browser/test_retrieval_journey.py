@@ -9,13 +9,6 @@ MARKED_CELLS = """() => [...document.querySelectorAll(".accuracy-map td")]
   .map(cell => cell.title + cell.textContent)"""
 
 
-def enter(tab, key, value):
-    field = tab.widget(key).locator("input")
-    field.fill(str(value))
-    field.press("Enter")
-    tab.settle()
-
-
 def test_the_map_marks_the_cell_that_the_sliders_choose(new_tab, server):
     tab = new_tab(server).open("similarity").slide("d", -1).slide("k", 1)
     d, k = (tab.widget(key).get_by_role("slider").input_value() for key in "dk")
@@ -29,8 +22,7 @@ def test_the_map_marks_the_cell_that_the_sliders_choose(new_tab, server):
 
 def test_the_ga_draws_live_outlasts_a_change_of_screen_and_stops(new_tab, server):
     tab = new_tab(server).open("weights")
-    enter(tab, "population", 1000)
-    enter(tab, "generations", 1000)
+    tab.unfold("Population").enter("population", 1000).enter("generations", 1000)
     tab.click("Start the GA", jobs=False)
     line = tab.page.locator(".fitness polyline.dashed")
     expect(line).not_to_have_attribute("points", line.get_attribute("points"))

@@ -96,7 +96,9 @@ def test_names_stay_as_typed_on_every_screen_and_in_every_file(new_tab, server):
         reader.read_tabs(screen)
     tab.go("Rules").click("Show on a projector")
     reader.read_screen("projector")
-    tab.click("Close").go("Weights").enter("generations", 3).click("Start the GA")
+    tab.click("Close").go("Weights").unfold("Population").enter("generations", 3).click(
+        "Start the GA"
+    )
     reader.read_screen("Weights")
     reader.read_tabs("Validation")
     newcomers = as_csv(odd_cohort(2, 1), labelled=False)

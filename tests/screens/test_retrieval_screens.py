@@ -84,6 +84,7 @@ def test_a_run_outlives_other_controls_and_screens(study, paused_ga):
         "start-ga", wait=False
     )
     screen.app.radio(key="weighting").set_value("eigenvalue")
+    screen.view.shows_settings = True
     screen.run(wait=False).go("similarity").go("weights", wait=False)
     assert "searching" in screen.answer
     assert screen.app.number_input(key="population").disabled

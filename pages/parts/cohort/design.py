@@ -14,6 +14,7 @@ from core.files.options import NONE
 from core.preparation import default_normalisation
 from core.study import Study
 from core.views.cohort_summary import Inspection, cohort_headline, inspect_study, study_parts
+from pages.parts import display
 from pages.parts.cohort import overview
 from pages.parts.cohort.reading import Corrections, attempt, file_slot
 from pages.parts.controls import mirror
@@ -72,12 +73,12 @@ def controls(
             placeholder="Choose a column" if columns else "No column found",
             **corrections.mirror("label_column", label),
         )
-        st.caption("The classes to tell apart, such as diagnosis or relapse.")
+        display.caption("The classes to tell apart, such as diagnosis or relapse.")
     with groups:
         offered = list(dict.fromkeys([NONE, *columns]))
         group = _among(offered, draft.options.group_column, cohort.group_column) or NONE
         st.selectbox("Group column", offered, **corrections.mirror("group_column", group))
-        st.caption("Names the patient, if some gave several samples.")
+        display.caption("Names the patient, if some gave several samples.")
     with normalisation:
         chosen = st.selectbox(
             "Normalisation",
@@ -85,7 +86,7 @@ def controls(
             format_func=lambda name: _NORMALISATIONS[name][0],
             **draft.mirror("normalise", default_normalisation(len(cohort.genes))),
         )
-        st.caption(_NORMALISATIONS[chosen][1])
+        display.caption(_NORMALISATIONS[chosen][1])
     with hold_out:
         kinds = [kind for kind in _HOLD_OUTS if test or kind != "current"]
         st.selectbox(
@@ -94,7 +95,7 @@ def controls(
         explanation = "Kept out of all learning, and used only for scoring."
         if test and draft.design.hold_out != "current":
             explanation = f"The present one {'rejoins the cohort' if rejoins else 'is dropped'}."
-        st.caption(explanation)
+        display.caption(explanation)
     _hold_out_details(draft, [cohort, test] if test and rejoins else [cohort])
 
 

@@ -11,7 +11,7 @@ from core.files import ReadOptions, Source
 from core.grouping import list_briefly
 from core.progress import Progress
 from core.views.understanding import OPTIONS, choice_title, option_title, question, without_flags
-from pages.parts import failures, jobs
+from pages.parts import display, failures, jobs
 from pages.parts.controls import mirror, uploader
 from pages.parts.text import md
 
@@ -36,7 +36,7 @@ def file_slot(
             st.markdown(f":material/description: {names}", width="stretch")
             st.button("Remove", key=f"remove-{key}", type="tertiary", on_click=store, args=[()])
     elif hint:
-        st.caption(hint)
+        display.caption(hint)
 
 
 def attempt(slot: str, key: object, work: Callable[[], T], *, label: str) -> T | InputError | None:

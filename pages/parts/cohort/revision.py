@@ -29,7 +29,7 @@ def show(state: State) -> None:
     design.controls(draft, study.cohort, study.test, rejoins=was_split_off(study))
     options, chosen = draft.options, draft.design
     if (options, chosen) == (ReadOptions(), present):
-        st.caption("These are the present choices. Nothing changes until you apply new ones.")
+        display.caption("These are the present choices. Nothing changes until you apply new ones.")
         design.labelled_samples(draft, study)
         return
     revised = design.proposal(draft, study, lambda: revised_study(study, options, chosen))

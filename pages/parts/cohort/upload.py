@@ -11,7 +11,7 @@ from core.files import ReadOptions, Source, read_cohort
 from core.settings import Settings
 from core.views.cohort_summary import SCALES
 from core.views.understanding import choice_title, corner
-from pages.parts import display, jobs
+from pages.parts import display, jobs, markup
 from pages.parts.cohort import design, overview
 from pages.parts.cohort.opening import may_replace, open_button
 from pages.parts.cohort.reading import attempt, file_slot
@@ -92,9 +92,9 @@ def _files(view: UploadView) -> None:
 
 
 def _understood(draft: design.Draft, cohort: Cohort) -> None:
-    st.subheader("What was understood", anchor=False)
+    markup.show(markup.title("What was understood"))
     corrections = draft.corrections(cohort.reading)
-    left, right = st.container(key="side-by-side").columns(2, gap="medium")
+    left, right = display.halves("understood")
     with left:
         facts = [
             f"{len(cohort.samples):,} samples",
@@ -106,9 +106,9 @@ def _understood(draft: design.Draft, cohort: Cohort) -> None:
         for column, name in zip(st.columns(2), _MAIN_GUESSES, strict=True):
             with column:
                 corrections.control(name)
-        st.caption(
+        display.caption(
             "Check the first values against your file, and correct any wrong guess. Nothing "
-            "changes until you press **Use this cohort** below."
+            "changes until you press “Use this cohort” below."
         )
         _undo_button(draft)
     right.dataframe(corner(cohort), hide_index=True, key="corner", row_height=28)

@@ -56,7 +56,9 @@ def read_files(study: Study, view: Patient) -> None:
         corrections.others("Read it another way", _ABOUT_LABEL_FILES)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Discard this upload", key="patient-discard", on_click=_drop, args=[view])
-            st.caption("Nothing has changed. The patient below is the one from before the upload.")
+            display.caption(
+                "Nothing has changed. The patient below is the one from before the upload."
+            )
     elif result is not None:
         _drop(view)
         jobs.forget("patient-member")  # which holds a copy of the cohort
