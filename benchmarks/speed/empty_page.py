@@ -6,14 +6,14 @@ import streamlit as st
 
 NAMES = ("Cohort", "Rules", "Similarity", "Weights", "Patient", "Validation", "Studies")
 CONTROLS = ("slider", "list")
-OPTIONS = [f"Option {number}" for number in range(10)]
+OPTIONS = [f"Option {number}" for number in range(20)]
 
 
 def show(name: str) -> None:
     st.title(name)
     value = None
     if name == "slider":
-        value = st.slider("Slider", 1, 20, 10, key=name)
+        value = st.slider("Slider", 1, 31, 16, key=name)
     elif name == "list":
         value = st.radio("List", OPTIONS, key=name)
     st.text(f"{name}: {value}")

@@ -15,7 +15,7 @@ from benchmarks.speed.timing import Race, Row
 from pages.parts.screens import NAMES
 from tests.browser.driver import Tab
 
-RUNS = 7
+RUNS = 13
 Action = Callable[[Tab, int], None]
 _FINISHED = """() => !clock.waiting && clock.painted > clock.acted && !window.unanswered
   && performance.now() - Math.max(clock.changed, clock.acted + 100) > 250
