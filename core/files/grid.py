@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +21,8 @@ from core.files.source import Source, text_blocks
 from core.files.table import Table
 from core.files.workbooks import Sheet, is_parquet, is_workbook, parquet_blocks, read_sheets
 
+_FIRST_COLUMNS = 12
+_ZERO_PADDED = re.compile(r" *0\d+ *")
 _MOST_REMARKS = 1000
 
 
@@ -146,6 +149,9 @@ def _verbatim_columns(
     for line in head[len(head) // 2 :][:1]:
         cells = pa.array(layout.dialect.cells(line)[:width], pa.string())
         verbatim[: len(cells)] |= ~(are_plain(cells, mark) | are_missing(cells))
+    for line in head:
+        first = line.split(layout.dialect.delimiter, _FIRST_COLUMNS)[: min(width, _FIRST_COLUMNS)]
+        verbatim[[c for c, cell in enumerate(first) if _ZERO_PADDED.fullmatch(cell)]] = True
     return verbatim
 
 

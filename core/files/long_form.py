@@ -13,9 +13,11 @@ from core.files import limits, names
 from core.files.grid import Grid
 from core.files.layout import Hints
 from core.files.options import ReadOptions, ask, listing, quoted
+from core.files.orientation import gene_evidence
 from core.files.workbooks import as_line
 
-_WIDEST = 20
+_WIDEST, _WIDEST_BY_HEADINGS = 500, 20
+_MOST_CANDIDATES = 12
 _SAMPLE = f"{names.SAMPLE_HEADING}|{names.PATIENT_HEADING}"
 _GENE = f"{names.PROBE_HEADING}|{names.SYMBOL_HEADING}"
 
@@ -31,7 +33,9 @@ class Pivot:
 
 def pivoted(grid: Grid, options: ReadOptions, hints: Hints) -> Pivot | None:
     """None unless the table is long. Read as it lies, each gene's samples would be averaged."""
-    keys = _keys(grid)
+    if not 3 <= grid.table.width < _WIDEST or grid.layout.declares_columns:
+        return None
+    keys = _keys_by_headings(grid) or _keys_by_content(grid, hints)
     if keys is None:
         return None
     table, header = grid.table, grid.table.header
@@ -75,10 +79,10 @@ def pivoted(grid: Grid, options: ReadOptions, hints: Hints) -> Pivot | None:
     return Pivot("".join(lines).encode(), grid.heading(value), note)
 
 
-def _keys(grid: Grid) -> tuple[int, int] | None:
+def _keys_by_headings(grid: Grid) -> tuple[int, int] | None:
     """The two columns of IDs that cross each other, the genes first if the headings tell."""
     header = grid.table.header
-    if len(header) >= _WIDEST or grid.layout.declares_columns:
+    if len(header) >= _WIDEST_BY_HEADINGS:
         return None
     named = [
         c
@@ -87,10 +91,9 @@ def _keys(grid: Grid) -> tuple[int, int] | None:
     ]
     cells = {column: grid.column(column) for column in named if len(named) > 1}
     sizes = {column: len(set(ids)) for column, ids in cells.items()}
-    most = 0.7 * len(grid.rows)
     crossings = {
         (a, b): n_pairs
-        for a, b in combinations([column for column, n in sizes.items() if 1 < n < most], 2)
+        for a, b in combinations([column for column, n in sizes.items() if _repeats(grid, n)], 2)
         if not any(
             names.is_named(header[a], k) and names.is_named(header[b], k) for k in (_SAMPLE, _GENE)
         )
@@ -101,6 +104,33 @@ def _keys(grid: Grid) -> tuple[int, int] | None:
     a, b = max(crossings, key=crossings.__getitem__)
     is_reversed = names.is_named(header[a], _SAMPLE) or names.is_named(header[b], _GENE)
     return (b, a) if is_reversed else (a, b)
+
+
+def _keys_by_content(grid: Grid, hints: Hints) -> tuple[int, int] | None:
+    """Whatever the headings: a column of genes, and one whose IDs each meet most of them once."""
+    is_id = grid.is_text | grid.headings.named(f"{_SAMPLE}|{_GENE}")
+    is_id[:2] = True
+    cells = {c: grid.column(c) for c in np.flatnonzero(is_id)[:_MOST_CANDIDATES].tolist()}
+    distinct = {column: list(dict.fromkeys(ids)) for column, ids in cells.items()}
+    evidence = {
+        column: gene_evidence(ids, [], "", hints) + names.is_named(grid.heading(column), _GENE)
+        for column, ids in distinct.items()
+        if _repeats(grid, len(ids))
+    }
+    genes = max(evidence, key=evidence.__getitem__, default=None)
+    if genes is None or evidence[genes] <= 0:
+        return None
+    for column in dict.fromkeys([*cells, 2]):
+        ids = cells.get(column) or grid.column(column)
+        n_ids, n_pairs = len(set(ids)), len(set(zip(cells[genes], ids, strict=True)))
+        is_dense = n_pairs > 0.6 * n_ids * len(distinct[genes])
+        if n_ids > 1 and is_dense and n_pairs > 0.9 * len(ids):
+            return genes, column
+    return None
+
+
+def _repeats(grid: Grid, n_distinct: int) -> bool:
+    return 1 < n_distinct < 0.7 * len(grid.rows)
 
 
 def _refuse_repeats(grid: Grid, down: list[str], across: list[str]) -> None:

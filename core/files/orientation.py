@@ -26,10 +26,10 @@ def guess_orientation(grid: Grid, options: ReadOptions, hints: Hints) -> str:
     across = [header[column] for column in numeric]
     candidates = [grid.column(column) for column in _id_candidates(grid)[:3]]
     label = options.label_column or hints.label_column or "class"
-    down = max(_gene_evidence(column, column, label, hints) for column in candidates or [[]])
+    down = max(gene_evidence(column, column, label, hints) for column in candidates or [[]])
     if len(candidates) > 1:
-        down += min(0.0, _gene_evidence(candidates[0], candidates[0], label, hints))
-    score = down - _gene_evidence(across, header, label, hints)
+        down += min(0.0, gene_evidence(candidates[0], candidates[0], label, hints))
+    score = down - gene_evidence(across, header, label, hints)
 
     corner = next((header[column] for column in _id_candidates(grid) if header[column]), "")
     score += 2.5 * names.is_named(corner, f"{names.PROBE_HEADING}|{names.SYMBOL_HEADING}")
@@ -51,7 +51,7 @@ def guess_orientation(grid: Grid, options: ReadOptions, hints: Hints) -> str:
     return GENES_IN_ROWS if score > 0 else SAMPLES_IN_ROWS
 
 
-def _gene_evidence(ids: list[str], every_name: list[str], label: str, hints: Hints) -> float:
+def gene_evidence(ids: list[str], every_name: list[str], label: str, hints: Hints) -> float:
     """Above zero if these name genes, below zero if they name samples."""
     examined = [name for name in ids[:: max(1, len(ids) // _NAMES_EXAMINED)] if name]
     if not examined:

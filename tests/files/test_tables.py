@@ -134,7 +134,10 @@ def test_one_workbook_holds_values_and_labels_but_two_matrices_are_asked(frame, 
 
 @pytest.mark.parametrize(
     ("sample", "gene"),
-    [("sample", "gene"), ("sample", "variable"), ("name", "gene"), ("Var2", "Var1")],
+    [
+        *[("sample", "gene"), ("sample", "variable"), ("name", "gene"), ("Var2", "Var1")],
+        *[("Probe", "Gen"), ("paciente", "gene"), ("sample", "marker")],
+    ],
 )
 @pytest.mark.parametrize("order", ["sgcv", "gsvc", "vcgs"])
 def test_long_table_reads_as_the_wide_one(sample, gene, order, frame, read):
@@ -147,6 +150,25 @@ def test_long_table_reads_as_the_wide_one(sample, gene, order, frame, read):
     assert (cohort.samples, cohort.genes) == (tuple(wide.index), tuple(wide.columns))
     assert cohort.labels == tuple("AABBAB")
     np.testing.assert_array_equal(cohort.values, wide)
+
+
+@pytest.mark.parametrize("n_described", [0, 30])
+def test_numbered_patients_in_a_long_table_are_not_averaged_into_one(n_described, read):
+    rows = [("paciente", "Gen", "Wert"), (11, "TP53", 1.5), (11, "MYC", 2), (12, "TP53", 3)]
+    rows += [(12, "MYC", 4), (13, "MYC", 6), (13, "TP53", 5)]
+    described = ["".join(f",note {c}" for c in range(n_described)), *[",seen" * n_described] * 6]
+    cohort = read(
+        "\n".join("{},{},{}{}".format(*r, d) for r, d in zip(rows, described, strict=True))
+    )
+    assert (cohort.samples, cohort.genes) == (("11", "12", "13"), ("TP53", "MYC"))
+    assert cohort.values.tolist() == [[1.5, 2], [3, 4], [5, 6]]
+
+
+def test_repeated_genes_or_visits_do_not_make_a_table_long(read):
+    probes = read("symbol,strand,a,b\nTP53,plus,1,2\nTP53,plus,3,4\nMYC,minus,5,6\nMYC,minus,7,8")
+    assert probes.values.tolist() == [[2, 6], [3, 7]]
+    rows = [f"S{n},P{n // 2},visit {n % 2},{n},{n * n}" for n in range(8)]
+    assert read("\n".join(["sample,patient,when,TP53,MYC", *rows])).values.shape == (8, 2)
 
 
 def test_long_table_keeps_what_describes_genes_and_samples_and_asks_which_value(read):
