@@ -75,12 +75,14 @@ class Preparation:
         return chosen
 
     def _map_by_rank(self, sample: np.ndarray) -> None:
+        from core.rank_kernel import take_by_rank
+
         measured = ~np.isnan(sample)
         if measured.all():
-            sample[:] = _take_by_rank(sample, self.reference)
+            sample[:] = take_by_rank(sample, self.reference)
         elif measured.any():
             shared_reference = np.sort(self.anchors.compress(measured, axis=1)).mean(axis=0)
-            sample[measured] = _take_by_rank(sample[measured], shared_reference)
+            sample[measured] = take_by_rank(sample[measured], shared_reference)
 
 
 def fit_preparation(
@@ -132,20 +134,6 @@ def _gene_means(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
         sums += block.sum(axis=0, dtype=np.float64)
     overall = np.full_like(sums, sums.sum() / max(counts.sum(), 1))
     return np.divide(sums, counts, out=overall, where=counts > 0).astype(np.float32)
-
-
-def _take_by_rank(sample: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    """The reference's values in the sample's order. Tied values share the mean of theirs."""
-    order = np.argsort(sample)
-    ordered = sample[order]
-    is_tied = np.concatenate([[False], ordered[1:] == ordered[:-1], [False]])
-    tied = np.flatnonzero(is_tied[1:] | is_tied[:-1])
-    runs = np.cumsum(~is_tied[tied]) - 1
-    ordered[:] = reference
-    ordered[tied] = (np.bincount(runs, reference[tied]) / np.bincount(runs))[runs]
-    mapped = np.empty_like(sample)
-    mapped[order] = ordered
-    return mapped
 
 
 def _log_offset(reference: np.ndarray) -> float:

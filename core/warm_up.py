@@ -14,5 +14,5 @@ def warm_up() -> None:
     parser.parse(b"1\n", np.float64)
     values = np.random.default_rng(0).normal(size=(6, 4))
     cohort = Cohort("warm-up", values, tuple("abcdef"), tuple("wxyz"), tuple("ababab"), "log")
-    new_study(cohort, Settings(n_trees=10)).fit()
+    new_study(cohort, Settings(n_trees=10, normalise="quantile")).fit()
     parser.parse(b"1\n", np.float32)

@@ -8,6 +8,7 @@ from sklearn.preprocessing import scale
 
 from core.folds import shuffle_labels, stratified_folds, stratified_subsample
 from core.preparation import fit_preparation
+from core.rank_kernel import take_by_rank
 from core.retrieval.components import fit_components
 from core.retrieval.neighbours import vote_shares, vote_weights
 from core.retrieval.oversampling import synthetic_cases
@@ -72,6 +73,13 @@ def test_quantile_normalisation_sees_only_a_samples_own_ranks(seed):
     for changed in (values[8:], 10 * values[8:], np.log2(values[8:])):
         np.testing.assert_array_equal(preparation.normalise(changed), together[2:])
     assert together[0].mean() == pytest.approx(preparation.reference.mean(), rel=1e-5)
+
+
+@given(st.lists(st.floats(allow_nan=False, width=32) | st.sampled_from([0, -0.0, 1]), min_size=1))
+def test_each_value_takes_the_mean_reference_of_the_ranks_it_shares(values):
+    sample, reference = np.float32(values), np.arange(len(values), dtype=np.float32) ** 2
+    expected = [reference[np.sort(sample) == value].mean(dtype=float) for value in sample]
+    np.testing.assert_array_equal(take_by_rank(sample, reference), np.float32(expected))
 
 
 def test_a_panel_is_mapped_onto_the_distribution_of_its_own_genes(make_cohort):
