@@ -16,6 +16,7 @@ from pages.parts.screens import NAMES
 from tests.browser.driver import Tab
 
 RUNS = 13
+_PEER = "An almost empty Streamlit page"
 Action = Callable[[Tab, int], None]
 _FINISHED = """() => !clock.waiting && clock.painted > clock.acted && !window.unanswered
   && performance.now() - Math.max(clock.changed, clock.acted + 100) > 250
@@ -62,9 +63,10 @@ def screen_rows() -> list[Row]:
     with open_tabs() as (ours, theirs):
         races = {work: control_race(ours, theirs, *rest) for work, *rest in CONTROLS}
         races |= screen_races(ours, theirs.open("studies"))
+        floor = bare_inputs_race(theirs)
     return [
-        times.row(f"{work}, 12,600 genes", "An almost empty Streamlit page", at_most=1.5)
-        for work, times in races.items()
+        *(times.row(f"{work}, 12,600 genes", _PEER, at_most=1.5) for work, times in races.items()),
+        floor.row("Change to a page of five bare inputs, without GeneCase", _PEER),
     ]
 
 
@@ -91,6 +93,16 @@ def screen_races(ours: Tab, theirs: Tab) -> dict[str, Race]:
             times.ours.append(time_to_paint(ours, partial(_follow, screen), turn))
             times.theirs.append(time_to_paint(theirs, partial(_follow, screen), turn))
     return {f"Change to {screen}": times for screen, times in races.items()}
+
+
+def bare_inputs_race(theirs: Tab) -> Race:
+    """How near to the target Streamlit's own widgets let any screen come."""
+    times = Race([], [])
+    for turn in range(RUNS + 1):
+        times.ours.append(time_to_paint(theirs, partial(_follow, "Bare"), turn))
+        time_to_paint(theirs, partial(_follow, "Cohort"), turn)
+        times.theirs.append(time_to_paint(theirs, partial(_follow, "Studies"), turn))
+    return Race(times.ours[1:], times.theirs[1:])
 
 
 def control_race(

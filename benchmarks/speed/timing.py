@@ -22,13 +22,14 @@ class Race:
         """The target is to be so many times `faster`, or to take `at_most` a multiple."""
         ratio = statistics.median(a / b for a, b in zip(self.ours, self.theirs, strict=True))
         is_met = 1 / ratio >= faster if faster else ratio <= at_most
+        target = (f"≥ {faster}×" if faster else f"≤ {at_most}×") + ", missed" * (not is_met)
         return {
             "Work": work,
             "Peer": peer,
             "GeneCase": duration(statistics.median(self.ours)),
             "Peer's time": duration(statistics.median(self.theirs)),
             "Median ratio": f"{1 / ratio:.1f}× faster" if faster else f"{ratio:.2f}× its time",
-            "Target": (f"≥ {faster}×" if faster else f"≤ {at_most}×") + ", missed" * (not is_met),
+            "Target": target if faster or at_most else "None",
         }
 
 
