@@ -67,13 +67,13 @@ def _evidence(
     job = ("stability", key, lambda _: study.stability(rule))
     started = jobs.start(*job) if rule.cuts else None
     stability = started.result if started and started.is_quick() else None
-    facts = _facts(study, listing, rule, stability)
     if rule.counts.any():
         figure = strip_plot(study, stability.rule if stability else rule)
         size = (width, 2 * figure["layout"]["height"] // 3)
-        display.sketch(figure, _PLOT, size, key="strip", zoom=zoom, above=above, below=facts)
+        display.sketch(figure, _PLOT, size, key="strip", zoom=zoom, above=above)
     else:
-        markup.show(above, markup.caption("No training sample has a value for this gene."), facts)
+        markup.show(above, markup.caption("No training sample has a value for this gene."))
+    markup.show(_facts(study, listing, rule, stability))  # apart, since α changes only these
     if started and not stability and jobs.run(*job, label="Resampling the cut"):
         st.rerun()
 
