@@ -12,7 +12,7 @@ _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _WESTERN = "cp1252"
 _GUESSED = [name for name in LEGACY_ENCODINGS if name.startswith(("cp", "gb"))]
 # A lone µ or ° fits most encodings about equally, and then Western is by far the likeliest.
-_WESTERN_HEAD_START = 0.01
+_WESTERN_HEAD_START = 0.03
 _LINES_EXAMINED = 200
 _ONLY_WORDS = bytes(32 if byte < 64 and byte not in b"'-" else byte for byte in range(256))
 

@@ -14,6 +14,7 @@ def label_file(labels):
         ("cp1252", ("naïve", "treated")),
         ("cp1252", ("décédé", "à risque")),
         ("cp1252", ("5 µg", "control")),
+        ("cp1252", ("10 µM", "37°C")),
         ("cp1252", ("Crohn’s", "low–grade")),
         ("cp1252", ("recaída", "niño")),
         ("cp1250", ("białaczka", "zdrowy mężczyzna")),
