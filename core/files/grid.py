@@ -182,6 +182,12 @@ def _table_rows(table: Table, layout: Layout) -> np.ndarray:
         for row in repeats[:_MOST_REMARKS]:
             pairs = zip(table.row(row), table.header, strict=True)
             keep[row] &= any(cell.lstrip("0") != heading.lstrip("0") for cell, heading in pairs)
+            is_between = with_numbers[0] < row < with_numbers[-1]
+            if keep[row] and is_between and names.is_named(table.header[0], names.ID_HEADING):
+                raise InputError(
+                    f"{table.name}, line {table.lines[row]:,}: another table starts here, under "
+                    "other headings. Save each as a file of its own, and give them together."
+                )
     if remarks:
         layout.notes.append(
             f"Skipped {counted(len(remarks), 'line')} of notes: {listing(remarks, 3)}."

@@ -17,7 +17,8 @@ from core.files.orientation import gene_evidence
 from core.files.workbooks import as_line
 
 _WIDEST, _WIDEST_BY_HEADINGS = 500, 20
-_MOST_CANDIDATES = 12
+_MOST_CANDIDATES, _MOST_MEASURES = 12, 4
+_DETECTION_CALLS = {"A", "M", "P", ""}
 _SAMPLE = f"{names.SAMPLE_HEADING}|{names.PATIENT_HEADING}"
 _GENE = f"{names.PROBE_HEADING}|{names.SYMBOL_HEADING}"
 
@@ -40,7 +41,8 @@ def pivoted(grid: Grid, options: ReadOptions, hints: Hints) -> Pivot | None:
         return None
     table, header = grid.table, grid.table.header
     down, across = (grid.column(key) for key in keys)
-    _refuse_repeats(grid, down, across)
+    if not options.repeated_genes:
+        _ask_about_repeats(grid, down, across)
     rest = [c for c in np.flatnonzero(~grid.is_empty).tolist() if c not in keys]
     of_rows, of_columns = (
         {c: found for c in rest if (found := _one_value_each(key, grid.column(c)))}
@@ -73,7 +75,7 @@ def pivoted(grid: Grid, options: ReadOptions, hints: Hints) -> Pivot | None:
     unused = [grid.heading(c) for c in varying if c != value]
     note = (
         f"Read a long table, with one {quoted(grid.heading(value))} for each "
-        f"{quoted(header[keys[0]])} and {quoted(header[keys[1]])}"
+        f"{quoted(grid.heading(keys[0]))} and {quoted(grid.heading(keys[1]))}"
     )
     note += f", and did not use {listing(unused)}." if unused else "."
     return Pivot("".join(lines).encode(), grid.heading(value), note)
@@ -107,7 +109,7 @@ def _keys_by_headings(grid: Grid) -> tuple[int, int] | None:
 
 
 def _keys_by_content(grid: Grid, hints: Hints) -> tuple[int, int] | None:
-    """Whatever the headings: a column of genes, and one whose IDs each meet most of them once."""
+    """Whatever the headings: a column of genes, and one whose IDs each meet many of them."""
     is_id = grid.is_text | grid.headings.named(f"{_SAMPLE}|{_GENE}")
     is_id[:2] = True
     cells = {c: grid.column(c) for c in np.flatnonzero(is_id)[:_MOST_CANDIDATES].tolist()}
@@ -120,30 +122,38 @@ def _keys_by_content(grid: Grid, hints: Hints) -> tuple[int, int] | None:
     genes = max(evidence, key=evidence.__getitem__, default=None)
     if genes is None or evidence[genes] <= 0:
         return None
+    n_genes, crossing = len(distinct[genes]), []
     for column in dict.fromkeys([*cells, 2]):
         ids = cells.get(column) or grid.column(column)
         n_ids, n_pairs = len(set(ids)), len(set(zip(cells[genes], ids, strict=True)))
-        is_dense = n_pairs > 0.6 * n_ids * len(distinct[genes])
-        if n_ids > 1 and is_dense and n_pairs > 0.9 * len(ids):
+        share_met = n_pairs / (n_ids * n_genes)
+        if n_ids > 1 and share_met > 0.6 and n_pairs > 0.9 * len(ids):
             return genes, column
-    return None
+        is_named = grid.is_text[column] and not set(ids) <= _DETECTION_CALLS
+        if is_named and share_met > 0.3 and n_pairs > 1.8 * n_genes:
+            crossing.append(column)
+    # With replicates or many gaps. A table with a row for each probe can look like this too.
+    has_probes = any(grid.is_text[c] and len(distinct[c]) > 0.9 * len(grid.rows) for c in cells)
+    is_wide = has_probes or np.count_nonzero(~grid.is_text) > _MOST_MEASURES
+    return (genes, crossing[0]) if crossing and not is_wide else None
 
 
 def _repeats(grid: Grid, n_distinct: int) -> bool:
     return 1 < n_distinct < 0.7 * len(grid.rows)
 
 
-def _refuse_repeats(grid: Grid, down: list[str], across: list[str]) -> None:
-    """A few genes may come twice, but when most of a sample's do, two samples share its ID."""
+def _ask_about_repeats(grid: Grid, down: list[str], across: list[str]) -> None:
+    """A few genes may come twice, but when most of a sample's do, two samples may share its ID."""
     pairs = Counter(zip(across, down, strict=True))
     n_genes = Counter(sample for sample, _ in pairs)
     n_repeated = Counter(sample for (sample, _), count in pairs.items() if count > 1)
     for sample, count in n_repeated.items():
         if count > 0.8 * n_genes[sample]:
-            raise InputError(
+            raise ask(
                 f"{grid.table.name}: the sample ID {quoted(sample)} has several values for "
-                f"{count:,} of its {n_genes[sample]:,} genes. Give each sample its own ID, or "
-                "delete the copy."
+                f"{count:,} of its {n_genes[sample]:,} genes. Give each sample its own ID, or go "
+                "on only if these are repeated measurements of one.",
+                "repeated_genes",
             )
 
 
@@ -158,7 +168,10 @@ def _value_column(grid: Grid, varying: list[int], options: ReadOptions, hints: H
         column
         for column in varying
         if not grid.is_text[column]
-        and not names.is_named(table.header[column], f"|{names.ANY_ID_HEADING}")
+        and not (
+            grid.layout.has_header
+            and names.is_named(table.header[column], f"|{names.ANY_ID_HEADING}")
+        )
     ]
     headings = [grid.heading(column) for column in numeric]
     if not numeric:

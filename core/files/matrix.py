@@ -25,6 +25,7 @@ from core.files.options import (
     quoted,
 )
 from core.files.orientation import counts_rows, find_id_column, guess_orientation
+from core.files.pasted import check_not_side_by_side
 from core.files.roles import Axis, gene_axis_roles, sample_axis_roles
 from core.files.source import Source
 from core.scale import guess_scale
@@ -60,6 +61,8 @@ def read_matrix(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
         _name_blank_genes(grid, genes, id_column)
     clinical = gene_axis_roles(genes, options, hints, layout.label_column, found.notes)
     annotation = sample_axis_roles(samples, options, hints, found.notes)
+    if genes_in_rows and id_column is not None:
+        check_not_side_by_side(source.name, genes, samples, id_column, annotation)
     _choose_measure(source, samples, options, hints, found)
     grid.check_numbers(rows.is_data, columns.is_data, rows.names)
     gene_ids = genes.pick(genes.names)
@@ -85,10 +88,11 @@ def read_matrix(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
         return ()
 
     symbols, descriptions = annotated(names.SYMBOL_HEADING), annotated(names.DESCRIPTION_HEADING)
+    named = set(annotated(f"{names.SAMPLE_HEADING}|{names.PATIENT_HEADING}"))
     values, n_infinite = table.take_values(rows.kept, columns.kept, transposed=genes_in_rows)
     if n_infinite:
         found.notes.append(f"Read {counted(n_infinite, 'infinite value')} as missing.")
-    sample_ids = _sample_ids(source, samples, found)
+    sample_ids = _sample_ids(source, samples, found, named.pop() if len(named) == 1 else "")
     return Cohort(
         name=source.stem,
         values=values,
@@ -208,11 +212,12 @@ def _choose_measure(
         found.notes.append(f"Used the column {quoted(chosen)}, and not {listing(measures)}.")
 
 
-def _sample_ids(source: Source, samples: Axis, found: _Findings) -> tuple[str, ...]:
+def _sample_ids(source: Source, samples: Axis, found: _Findings, only: str) -> tuple[str, ...]:
+    """`only` is the one ID in a column of sample IDs, as in a single sample's long table."""
     ids = list(samples.pick(samples.names))
     unnamed = [position for position, name in enumerate(ids) if not name]
     for position in unnamed:
-        ids[position] = source.stem if len(ids) == 1 else f"{samples.noun} {position + 1}"
+        ids[position] = (only or source.stem) if len(ids) == 1 else f"{samples.noun} {position + 1}"
     if unnamed and len(ids) > 1:
         found.notes.append(
             f"Named {counted(len(unnamed), 'sample')} without an ID by position, such as "

@@ -85,6 +85,9 @@ class ReadOptions:
     )
     decimal_mark: str | None = _option("The decimal mark of the values.", "point", "comma")
     encoding: str | None = _option("The encoding of text that is not Unicode.", *LEGACY_ENCODINGS)
+    repeated_genes: str | None = _option(
+        "Take each gene's mean even where all of a sample's genes are repeated.", "mean"
+    )
 
     def __post_init__(self) -> None:
         for option in fields(self):

@@ -18,6 +18,7 @@ from core.files.layout import Hints
 from core.files.matrix import read_matrix
 from core.files.names import Names
 from core.files.options import ReadOptions, counted
+from core.files.pasted import check_not_stacked
 from core.files.positional import LabelList
 from core.files.source import Source
 from core.parallel import blocks
@@ -71,7 +72,7 @@ def _read(
             wants_counts=like.scale == "counts",
         )
     files = [source.name for source in matrices]
-    parts = [collapse_repeats(read_matrix(source, options, hints)) for source in matrices]
+    parts = [_read_part(source, options, hints) for source in matrices]
     if like is None:
         check_comparable(parts, files, options.scale)
     cohort = note_dates(combine(parts, files))
@@ -79,6 +80,12 @@ def _read(
     cohort = replace(cohort, scale=scale, reading=cohort.reading | {"scale": scale})
     cohort = join_label_files(_note_missing(cohort).with_notes(*notes), label_files, options)
     return choose_labels(cohort, options, like)
+
+
+def _read_part(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
+    part = read_matrix(source, options, hints)
+    check_not_stacked(part, source.name, options)
+    return collapse_repeats(part)
 
 
 def _note_missing(cohort: Cohort) -> Cohort:

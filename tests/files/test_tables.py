@@ -167,6 +167,8 @@ def test_numbered_patients_in_a_long_table_are_not_averaged_into_one(n_described
 def test_repeated_genes_or_visits_do_not_make_a_table_long(read):
     probes = read("symbol,strand,a,b\nTP53,plus,1,2\nTP53,plus,3,4\nMYC,minus,5,6\nMYC,minus,7,8")
     assert probes.values.tolist() == [[2, 6], [3, 7]]
+    rows = [f"{'TP53' if n < 5 else 'MYC'},{n},{'APM'[n % 3]}" for n in range(10)]
+    assert read("\n".join(["symbol,P1,call", *rows])).values.tolist() == [[2, 7]]
     rows = [f"S{n},P{n // 2},visit {n % 2},{n},{n * n}" for n in range(8)]
     assert read("\n".join(["sample,patient,when,TP53,MYC", *rows])).values.shape == (8, 2)
 
