@@ -5,6 +5,7 @@ above or below the fold. Each run moves its control on to a position that it has
 nothing is merely remembered.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -15,8 +16,9 @@ from benchmarks.speed.timing import Race, Row
 from pages.parts.screens import NAMES
 from tests.browser.driver import Tab
 
-RUNS = 13
+RUNS, LAUNCHES = 13, 3
 _PEER = "An almost empty Streamlit page"
+_BARE = "Change to a page of five bare inputs, without GeneCase"
 Action = Callable[[Tab, int], None]
 _FINISHED = """() => !clock.waiting && clock.painted > clock.acted && !window.unanswered
   && performance.now() - Math.max(clock.changed, clock.acted + 100) > 250
@@ -60,13 +62,19 @@ CONTROLS = (
 
 
 def screen_rows() -> list[Row]:
-    with open_tabs() as (ours, theirs):
-        races = {work: control_race(ours, theirs, *rest) for work, *rest in CONTROLS}
-        races |= screen_races(ours, theirs.open("studies"))
-        floor = bare_inputs_race(theirs)
+    races: dict[str, Race] = defaultdict(lambda: Race([], []))
+    for _ in range(LAUNCHES):
+        with open_tabs() as (ours, theirs):
+            found = {work: control_race(ours, theirs, *rest) for work, *rest in CONTROLS}
+            found |= screen_races(ours, theirs.open("studies"))
+            found[_BARE] = bare_inputs_race(theirs)
+        for work, times in found.items():
+            races[work].ours.extend(times.ours)
+            races[work].theirs.extend(times.theirs)
+    floor = races.pop(_BARE)
     return [
         *(times.row(f"{work}, 12,600 genes", _PEER, at_most=1.5) for work, times in races.items()),
-        floor.row("Change to a page of five bare inputs, without GeneCase", _PEER),
+        floor.row(_BARE, _PEER),
     ]
 
 
