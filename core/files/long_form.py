@@ -37,7 +37,7 @@ def pivoted(grid: Grid, options: ReadOptions, hints: Hints) -> Pivot | None:
     if not 3 <= grid.table.width < _WIDEST or grid.layout.declares_columns:
         return None
     keys = _keys_by_headings(grid) or _keys_by_content(grid, hints)
-    if keys is None:
+    if keys is None or _has_genes_across(grid, keys, hints):
         return None
     table, header = grid.table, grid.table.header
     down, across = (grid.column(key) for key in keys)
@@ -136,6 +136,15 @@ def _keys_by_content(grid: Grid, hints: Hints) -> tuple[int, int] | None:
     has_probes = any(grid.is_text[c] and len(distinct[c]) > 0.9 * len(grid.rows) for c in cells)
     is_wide = has_probes or np.count_nonzero(~grid.is_text) > _MOST_MEASURES
     return (genes, crossing[0]) if crossing and not is_wide else None
+
+
+def _has_genes_across(grid: Grid, keys: tuple[int, int], hints: Hints) -> bool:
+    """Patients and their classes cross too, in a table with a row for each sample."""
+    others = [column for column in range(grid.table.width) if column not in keys]
+    measures = [grid.table.header[column] for column in others if not grid.is_text[column]]
+    if len(measures) > max(_MOST_MEASURES, len(set(grid.column(keys[0])))):
+        return True
+    return len(measures) > 1 and gene_evidence(measures, [], "", hints) > 0
 
 
 def _repeats(grid: Grid, n_distinct: int) -> bool:

@@ -62,3 +62,12 @@ def test_a_long_table_with_many_gaps_keeps_its_samples_apart(read):
     halves = {f"P{n}": FIRST[n % 2 :: 2] + n for n in range(4)}
     cohort = read(pd.concat(halves, names=["paciente"]).rename("value").to_csv())
     np.testing.assert_array_equal(cohort.values, pd.DataFrame(halves).loc[list(cohort.genes)].T)
+
+
+@pytest.mark.parametrize("n_genes", [2, 8])
+@pytest.mark.parametrize("labels", [("tumour", "normal"), ("TP53", "KRAS")])
+def test_paired_samples_are_not_a_long_table(labels, n_genes, read):
+    table = pd.DataFrame(np.arange(6 * n_genes).reshape(6, -1), columns=list(GENES[:n_genes]))
+    paired = table.assign(sample=list("abcdef"), patient=list("xxyyzz"), target=labels * 3)
+    cohort = read(paired.set_index("sample").to_csv(), label_column="target")
+    assert (cohort.values.tolist(), cohort.labels) == (table.values.tolist(), labels * 3)
