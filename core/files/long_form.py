@@ -19,8 +19,7 @@ from core.files.workbooks import as_line
 _WIDEST, _WIDEST_BY_HEADINGS = 500, 20
 _MOST_CANDIDATES, _MOST_MEASURES = 12, 4
 _DETECTION_CALLS = {"A", "M", "P", ""}
-_SAMPLE = f"{names.SAMPLE_HEADING}|{names.PATIENT_HEADING}"
-_GENE = f"{names.PROBE_HEADING}|{names.SYMBOL_HEADING}"
+_KEY_HEADING = f"{names.ANY_SAMPLE_HEADING}|{names.ANY_GENE_HEADING}"
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,9 @@ def pivoted(grid: Grid, options: ReadOptions, hints: Hints) -> Pivot | None:
         seen[gene, sample] += 1
         rows.setdefault((gene, seen[gene, sample]), {})[sample] = number
     of_rows = {c: found for c, found in of_rows.items() if c not in of_columns}
-    is_gene = names.is_named(header[keys[0]], _GENE) or names.is_named(header[keys[1]], _SAMPLE)
+    is_gene = names.is_named(header[keys[0]], names.ANY_GENE_HEADING) or names.is_named(
+        header[keys[1]], names.ANY_SAMPLE_HEADING
+    )
     lines = [as_line(["gene" * is_gene, *(header[c] for c in of_rows), *columns])]
     for c, found in of_columns.items():
         lines.append(as_line([header[c], *[""] * len(of_rows), *map(found.get, columns)]))
@@ -89,7 +90,7 @@ def _keys_by_headings(grid: Grid) -> tuple[int, int] | None:
     named = [
         c
         for c, h in enumerate(header)
-        if names.is_named(h, f"{_SAMPLE}|{_GENE}|{names.MELTED_HEADING}")
+        if names.is_named(h, f"{_KEY_HEADING}|{names.MELTED_HEADING}")
     ]
     cells = {column: grid.column(column) for column in named if len(named) > 1}
     sizes = {column: len(set(ids)) for column, ids in cells.items()}
@@ -97,25 +98,29 @@ def _keys_by_headings(grid: Grid) -> tuple[int, int] | None:
         (a, b): n_pairs
         for a, b in combinations([column for column, n in sizes.items() if _repeats(grid, n)], 2)
         if not any(
-            names.is_named(header[a], k) and names.is_named(header[b], k) for k in (_SAMPLE, _GENE)
+            names.is_named(header[a], k) and names.is_named(header[b], k)
+            for k in (names.ANY_SAMPLE_HEADING, names.ANY_GENE_HEADING)
         )
         and (n_pairs := len(set(zip(cells[a], cells[b], strict=True)))) > max(sizes[a], sizes[b])
     }
     if not crossings:
         return None
     a, b = max(crossings, key=crossings.__getitem__)
-    is_reversed = names.is_named(header[a], _SAMPLE) or names.is_named(header[b], _GENE)
+    is_reversed = names.is_named(header[a], names.ANY_SAMPLE_HEADING) or names.is_named(
+        header[b], names.ANY_GENE_HEADING
+    )
     return (b, a) if is_reversed else (a, b)
 
 
 def _keys_by_content(grid: Grid, hints: Hints) -> tuple[int, int] | None:
     """Whatever the headings: a column of genes, and one whose IDs each meet many of them."""
-    is_id = grid.is_text | grid.headings.named(f"{_SAMPLE}|{_GENE}")
+    is_id = grid.is_text | grid.headings.named(_KEY_HEADING)
     is_id[:2] = True
     cells = {c: grid.column(c) for c in np.flatnonzero(is_id)[:_MOST_CANDIDATES].tolist()}
     distinct = {column: list(dict.fromkeys(ids)) for column, ids in cells.items()}
     evidence = {
-        column: gene_evidence(ids, [], "", hints) + names.is_named(grid.heading(column), _GENE)
+        column: gene_evidence(ids, [], "", hints)
+        + names.is_named(grid.heading(column), names.ANY_GENE_HEADING)
         for column, ids in distinct.items()
         if _repeats(grid, len(ids))
     }
@@ -129,8 +134,8 @@ def _keys_by_content(grid: Grid, hints: Hints) -> tuple[int, int] | None:
         share_met = n_pairs / (n_ids * n_genes)
         if n_ids > 1 and share_met > 0.6 and n_pairs > 0.9 * len(ids):
             return genes, column
-        is_named = grid.is_text[column] and not set(ids) <= _DETECTION_CALLS
-        if is_named and share_met > 0.3 and n_pairs > 1.8 * n_genes:
+        may_be_ids = grid.is_text[column] and not set(ids) <= _DETECTION_CALLS
+        if may_be_ids and share_met > 0.3 and n_pairs > 1.8 * n_genes:
             crossing.append(column)
     # With replicates or many gaps. A table with a row for each probe can look like this too.
     has_probes = any(grid.is_text[c] and len(distinct[c]) > 0.9 * len(grid.rows) for c in cells)

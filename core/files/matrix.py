@@ -88,7 +88,7 @@ def read_matrix(source: Source, options: ReadOptions, hints: Hints) -> Cohort:
         return ()
 
     symbols, descriptions = annotated(names.SYMBOL_HEADING), annotated(names.DESCRIPTION_HEADING)
-    named = set(annotated(f"{names.SAMPLE_HEADING}|{names.PATIENT_HEADING}"))
+    named = set(annotated(names.ANY_SAMPLE_HEADING))
     values, n_infinite = table.take_values(rows.kept, columns.kept, transposed=genes_in_rows)
     if n_infinite:
         found.notes.append(f"Read {counted(n_infinite, 'infinite value')} as missing.")

@@ -24,6 +24,8 @@ PROBE_HEADING = (
     rf"|(ensembl|entrez)( ?gene)?{_ID}?|id ref|accession|composite element ref"
     r"|hybridization ref"
 )
+ANY_SAMPLE_HEADING = f"{SAMPLE_HEADING}|{PATIENT_HEADING}"
+ANY_GENE_HEADING = f"{PROBE_HEADING}|{SYMBOL_HEADING}"
 ANY_ID_HEADING = r"id|ids|name|identifier|index|row ?names?|unnamed 0|x|no|nr|row|uid"
 ID_HEADING = f"{SAMPLE_HEADING}|{PATIENT_HEADING}|{SYMBOL_HEADING}|{PROBE_HEADING}|{ANY_ID_HEADING}"
 # What melt and pivot_longer call their columns of IDs unless told.

@@ -32,8 +32,8 @@ def guess_orientation(grid: Grid, options: ReadOptions, hints: Hints) -> str:
     score = down - gene_evidence(across, header, label, hints)
 
     corner = next((header[column] for column in _id_candidates(grid) if header[column]), "")
-    score += 2.5 * names.is_named(corner, f"{names.PROBE_HEADING}|{names.SYMBOL_HEADING}")
-    score -= 2.5 * names.is_named(corner, f"{names.SAMPLE_HEADING}|{names.PATIENT_HEADING}")
+    score += 2.5 * names.is_named(corner, names.ANY_GENE_HEADING)
+    score -= 2.5 * names.is_named(corner, names.ANY_SAMPLE_HEADING)
     score += 3 * (not grid.layout.has_header)
     n_rows, n_columns = len(grid.rows), len(numeric)
     score += 3 * (0 < n_columns < 10 and grid.headings.named(names.MEASURE)[numeric].mean() > 0.4)
