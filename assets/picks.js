@@ -1,5 +1,8 @@
 // Brings the screens' markup to life. See pages/parts/picks.py and pages/parts/markup.py.
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+const LINKS = '[data-testid="stTopNavLink"], [data-testid="stPageLink-NavLink"]';
+// A job or an upload would go on talking to the screen that was left.
+const BUSY = '[class*="st-key-job-"], [data-testid="stFileChip"]';
 const groupOf = (item) => item.closest("[data-picks]");
 const nameOf = (item) => ({ key: groupOf(item).dataset.picks, value: item.dataset.pick });
 
@@ -24,6 +27,21 @@ function moveByKey(event) {
   next.click();
 }
 
+// After R, Streamlit fades the screen until a rerun is announced, and a quick one never is.
+function ignoreRerunKey(event) {
+  if (event.code === "KeyR" || event.key?.toLowerCase() === "r") event.stopPropagation();
+}
+
+// Streamlit answers a link by rendering every screen it holds. The server's own switch is quicker.
+function followLink(event, report) {
+  const link = event.target.closest(LINKS);
+  const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+  if (!link || opensElsewhere || document.querySelector(BUSY)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  report("link", link.getAttribute("href"));
+}
+
 let stop;
 
 // Streamlit calls this again whenever the theme changes.
@@ -32,9 +50,11 @@ export default function ({ setTriggerValue }) {
   stop = new AbortController();
   const on = (type, act) => addEventListener(type, act, { capture: true, signal: stop.signal });
   on("keydown", moveByKey);
-  on("click", ({ target }) => {
-    const item = target.closest("[data-pick]");
+  on("keydown", ignoreRerunKey);
+  on("click", (event) => {
+    const item = event.target.closest("[data-pick]");
     if (item) setTriggerValue("picked", nameOf(item));
+    else followLink(event, setTriggerValue);
   });
 
   // Markup is replaced whole, so the keyboard's place and a table's scroll are carried over.
@@ -46,8 +66,11 @@ export default function ({ setTriggerValue }) {
     if (target.dataset?.picks) scrolls.set(target, [target.scrollLeft, target.scrollTop]);
   });
   const find = (key) => document.querySelector(`[data-picks="${key}"]`);
+  let address = location.pathname;
   const refresh = () => {
     unpackDrawings();
+    if (address !== location.pathname) document.querySelector(".stMain").scrollTo(0, 0);
+    address = location.pathname;
     for (const [group, place] of scrolls) {
       if (group.isConnected) continue;
       scrolls.delete(group);

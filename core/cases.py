@@ -52,6 +52,10 @@ class CaseValues:
             preparation.for_retrieval(normalised, landscape_genes(preparation)),
         )
 
+    @cached_property
+    def mean_and_spread(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.profiles.mean(axis=0, dtype=float), self.profiles.std(axis=0)
+
 
 @dataclass(frozen=True)
 class CaseRecords:

@@ -67,8 +67,7 @@ class Study:
     def stage(self, name: str, compute: Callable[[], Result], *extra: Hashable) -> Result:
         """The remembered result, computed if need be."""
         key = (self.key(name), *extra) if extra else self.key(name)
-        with single_threaded_blas():
-            return self.memo.get(name, key, compute, STAGES[name].keep)
+        return self.memo.get(name, key, single_threaded_blas()(compute), STAGES[name].keep)
 
     def fit(self, progress: Progress = silent) -> "Study":
         """Everything that assessing a patient needs, the held-out run included."""

@@ -34,7 +34,7 @@ def process_rows() -> list[Row]:
 
 def _launch_rows() -> list[Row]:
     with chromium() as browser:
-        ours = partial(_launch, browser, DASHBOARD, "#answer", ".sketch", ".distributions")
+        ours = partial(_launch, browser, DASHBOARD, ".answer", ".sketch", ".distributions")
         theirs = partial(_launch, browser, streamlit_run("importing_page.py"), "h1")
 
         def very_first() -> tuple[float, str]:

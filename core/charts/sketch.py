@@ -5,7 +5,6 @@ vertical lines and bands with labels above them, linear axes and a legend.
 """
 
 import html
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,8 +82,10 @@ def svg(
         _text((left + x.end) / 2, height - 3, x_title, most=int((width - left) / _LETTER)),
         f'<g transform="rotate(-90)">{_text(-(top + bottom) / 2, 9, y_title)}</g>' * bool(y_title),
         *legend,
-        *(_targets(trace, x, y) for trace in traces if pickable and "customdata" in trace),
     ]
+    if pickable:
+        targets = (_targets(trace, x, y) for trace in traces if "customdata" in trace)
+        parts += ['<svg class="targets">', *targets, "</svg>"]
     return Markup('<svg role="img" aria-label="{}" viewBox="0 0 {} {}">{}</svg>').format(
         description, width, height, Markup("".join(parts))
     )
@@ -142,7 +143,8 @@ def _trace(trace: dict[str, Any], x: _Axis, y: _Axis) -> str:
 
 
 def _targets(trace: dict[str, Any], x: _Axis, y: _Axis) -> str:
-    points = zip(x(trace["x"]), y(trace["y"]), trace["customdata"], trace["text"], strict=True)
+    places = x(trace["x"]).tolist(), y(trace["y"]).tolist()
+    points = zip(*places, trace["customdata"], trace["text"], strict=True)
     return "".join(
         f'<circle cx="{across:g}" cy="{down:g}" r="4" data-pick="{pick:d}">'
         f"<title>{html.escape(_typed(text))}</title></circle>"
@@ -189,4 +191,4 @@ def _text(x: float, y: float, text: str, anchor: str = "middle", most: int = 60)
 
 def _typed(text: str) -> str:
     """Plotly's text without its bold, as the user typed it."""
-    return html.unescape(re.sub("</?b>", "", text))
+    return html.unescape(text.replace("<b>", "").replace("</b>", ""))

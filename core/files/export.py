@@ -6,7 +6,8 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -83,8 +84,13 @@ def safe_file_name(text: str) -> str:
     >>> safe_file_name("../MDA-MB-231/ATCC"), safe_file_name("CON"), safe_file_name("")
     ('MDA-MB-231_ATCC', 'CON_', 'unnamed')
     """
-    from pathvalidate import sanitize_filename
-
     printable = "".join(character if character.isprintable() else "_" for character in text)
-    name = sanitize_filename(printable, replacement_text="_", max_len=120).lstrip("._- ")
-    return sanitize_filename(name) or "unnamed"
+    name = _sanitizer(120)(printable, replacement_text="_").lstrip("._- ")
+    return _sanitizer(255)(name) or "unnamed"
+
+
+@cache
+def _sanitizer(longest: int) -> Callable[..., str]:
+    from pathvalidate import FileNameSanitizer
+
+    return FileNameSanitizer(max_len=longest).sanitize

@@ -33,26 +33,26 @@ class Explanation:
 
 def standard_scores(study: Study, profiles: np.ndarray) -> np.ndarray:
     """Profiles as standard deviations from the mean of the cases."""
-    cases = study.cases.values.profiles
-    return (profiles - cases.mean(axis=0)) / np.maximum(cases.std(axis=0), 1e-6)
+    mean, spread = study.cases.values.mean_and_spread
+    return (profiles - mean) / np.maximum(spread, 1e-6)
 
 
 def explain(study: Study, assessment: Assessment, case: int) -> Explanation:
     embedding, weights = study.space().embedding, study.retriever().weights
-    profiles = study.cases.values.profiles
+    profiles, (mean, spread) = study.cases.values.profiles, study.cases.values.mean_and_spread
     own, other = assessment.profile.astype(float), profiles[case].astype(float)
 
     def weighted_secant(end: np.ndarray) -> np.ndarray:
         return embedding.secant(own, end)[:, : len(weights)] * np.sqrt(weights * len(weights))
 
     secant, difference = weighted_secant(other), own - other
-    influence = np.linalg.norm(weighted_secant(profiles.mean(axis=0, dtype=float)), axis=1)
+    influence = np.linalg.norm(weighted_secant(mean), axis=1)
     patient, previous = standard_scores(study, np.stack([own, other]))
     shared = np.sign(patient * previous) * np.minimum(np.abs(patient), np.abs(previous))
     return Explanation(
         embedding.genes,
         difference * (secant @ (difference @ secant)),
-        influence * profiles.std(axis=0) * (shared - np.abs(patient - previous) / 2),
+        influence * spread * (shared - np.abs(patient - previous) / 2),
         patient,
         previous,
     )

@@ -31,7 +31,7 @@ def answer(sentence: str, *more: Markup) -> None:
 
 
 def headline(sentence: str) -> Markup:
-    return markup.tag("h2", sentence, id="answer")
+    return markup.tag("h2", sentence, kind="answer")
 
 
 def caption(text: str) -> None:

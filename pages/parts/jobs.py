@@ -20,22 +20,28 @@ from pages.parts.text import md
 T = TypeVar("T")
 QUICK_SECONDS = 0.15
 POLL_SECONDS = 0.3
+_DRAWING_SECONDS = 0.06
 
 
 class Job(Generic[T]):
     """One run of `work`, which gets a `Progress` and must not call Streamlit.
 
-    Work that catches `Cancelled` and returns what it has so far counts as done.
+    Work that catches `Cancelled` and returns what it has so far counts as done. A job that
+    `is_early` may never be wanted, so it lets the screen be drawn first.
     """
 
-    def __init__(self, slot: str, key: object, work: Callable[[Progress], T]) -> None:
+    def __init__(
+        self, slot: str, key: object, work: Callable[[Progress], T], *, is_early: bool = False
+    ) -> None:
         self.slot, self.key = slot, key
         self.status: Literal["running", "done", "cancelled", "failed"] = "running"
         self.share, self.activity = 0.0, ""
         self.result: T | None = None
         self.message = ""
         self.stopping = False
-        self._thread = threading.Thread(target=self._run, args=[work], daemon=True)
+        self._wanted = threading.Event()
+        delay = _DRAWING_SECONDS * is_early
+        self._thread = threading.Thread(target=self._run, args=[work, delay], daemon=True)
         self._thread.start()
         self._waited_for = False
 
@@ -49,6 +55,7 @@ class Job(Generic[T]):
 
     def wait(self, seconds: float) -> bool:
         """Whether the job ended within this time."""
+        self._wanted.set()
         self._thread.join(seconds)
         return not self.running
 
@@ -62,7 +69,8 @@ class Job(Generic[T]):
             raise Cancelled
         self.share, self.activity = min(1.0, max(0.0, float(share))), activity
 
-    def _run(self, work: Callable[[Progress], T]) -> None:
+    def _run(self, work: Callable[[Progress], T], delay: float) -> None:
+        self._wanted.wait(delay)
         try:
             self.result = work(self._report)
             self.status = "done"
@@ -88,10 +96,12 @@ class Board:
                 self.forget(slot)
             return self._jobs.get(slot)
 
-    def start(self, slot: str, key: object, work: Callable[[Progress], T]) -> Job[T]:
+    def start(
+        self, slot: str, key: object, work: Callable[[Progress], T], *, is_early: bool = False
+    ) -> Job[T]:
         with self._lock:
             if self.find(slot, key) is None:
-                self._jobs[slot] = Job(slot, key, work)
+                self._jobs[slot] = Job(slot, key, work, is_early=is_early)
             return self._jobs[slot]
 
     def forget(self, slot: str) -> None:
@@ -105,9 +115,11 @@ class Board:
                 self.forget(slot)
 
 
-def start(slot: str, key: object, work: Callable[[Progress], T]) -> Job[T]:
+def start(
+    slot: str, key: object, work: Callable[[Progress], T], *, is_early: bool = False
+) -> Job[T]:
     """The job with this key, started if there is none. Keys are compared with `==`."""
-    return browser_state(Board).start(slot, key, work)
+    return browser_state(Board).start(slot, key, work, is_early=is_early)
 
 
 def find(slot: str, key: object) -> Job[Any] | None:

@@ -2,21 +2,25 @@
 
 An element with `data-pick="NAME"`, inside one with `data-picks="KEY"`, reports to whatever was
 offered under KEY. Names say what was picked and never where it stood, so a click on a screen that
-is about to change still means the same thing. One listener, assets/picks.js, serves every screen.
+is about to change still means the same thing. One listener, assets/picks.js, serves every screen,
+and the links between screens too.
 """
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from hashlib import blake2b
+from pathlib import PurePosixPath
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import streamlit as st
 
 from assets import FOLDER
+from pages.parts import screens
 
 T = TypeVar("T")
 OFFERS = "offered-picks"
-_SCRIPT = (FOLDER / "picks.js").read_text(encoding="utf-8")
+_SCRIPT = "".join((FOLDER / name).read_text("utf-8") for name in ("timing.js", "picks.js"))
 
 
 def name_of(thing: object) -> str:
@@ -34,7 +38,8 @@ def listening() -> Iterator[None]:
     offers: dict[str, Any] = st.session_state.setdefault(OFFERS, {})
     earlier = dict(offers)
     listener = st.components.v2.component("picks", js=_SCRIPT, isolate_styles=False)
-    picked = listener(key="picks", on_picked_change=lambda: None).get("picked") or {}
+    heard = listener(key="picks", on_picked_change=lambda: None, on_link_change=_follow_link)
+    picked = heard.get("picked") or {}
     choices, store = offers.get(picked.get("key", ""), ({}, None))
     if picked.get("value") in choices:
         store(choices[picked["value"]])
@@ -42,3 +47,8 @@ def listening() -> Iterator[None]:
     for key, one in earlier.items():
         if offers.get(key) is one:
             del offers[key]
+
+
+def _follow_link() -> None:
+    name = PurePosixPath(urlsplit(st.session_state["picks"]["link"]).path).name
+    screens.switch_to(name if name in screens.NAMES else screens.HOME)

@@ -1,61 +1,55 @@
 """Sends the browser only what a rerun changed.
 
 Streamlit announces a rerun's start, sends every element again and announces the end, and its front
-end renders the whole screen after each of the three. When a quick rerun leaves the layout as it
-was, the changed elements alone have the same effect. Any other rerun is passed on untouched.
+end renders the whole screen after each of the three. For a quick rerun, the changed elements alone
+have the same effect, and the screens visited before need not be built again. Any other rerun is
+passed on untouched, which also clears those screens away.
 """
 
 import asyncio
 import json
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 from starlette.websockets import WebSocket
+from streamlit.commands import execution_control
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.proto.Slider_pb2 import Slider
-from streamlit.runtime import runtime
+from streamlit.runtime import forward_msg_queue, runtime
 from streamlit.runtime.scriptrunner_utils.script_run_context import enqueue_message
 from streamlit.runtime.session_manager import SessionClientDisconnectedError
-from streamlit.runtime.state.common import user_key_from_element_id
 from streamlit.web.server.starlette import starlette_websocket
+
+from pages.parts.element_tree import Changed, Node, can_update, clear_kept_screens, tree_of, update
 
 _PATIENCE_SECONDS = 0.15
 _REPLIES = {"file_urls_response", "backend_operation_response", "heartbeat_ack"}
 _FRAME = {"navigation", "page_config_changed", "logo"}
+_ANNOUNCEMENTS = {"new_session", "session_status_changed", "script_finished"}
+_is_retained = forward_msg_queue._is_retained_on_clear
 
 
 def note_change(key: str, value: object) -> None:
     """Say that the user changed a widget. The note travels in order with the run's messages."""
-    position = value if isinstance(value, int | float) else None
+    _note({key: value if isinstance(value, int | float) else None})
+
+
+def note_switch() -> None:
+    """Say that the next change of screen is the server's, so the browser is not waiting for it."""
+    _note({})
+
+
+def _note(changed: Changed) -> None:
     note = ForwardMsg()
-    note.parent_message.message = json.dumps([key, position])
+    note.parent_message.message = json.dumps(changed)
     enqueue_message(note)
 
 
-@dataclass
-class _Screen:
-    """What a run drew. `layout` is whatever sending an element again cannot change."""
-
-    layout: list[object] = field(default_factory=list)
-    deltas: list[ForwardMsg] = field(default_factory=list)
-
-
-def _screen_of(run: list[ForwardMsg]) -> _Screen | None:
+def _tree_of(run: list[ForwardMsg]) -> Node | None:
     """None unless the run drew a whole screen that then stays still."""
-    screen = _Screen()
-    for message in run:
-        kind, path = message.WhichOneof("type"), list(message.metadata.delta_path)
-        if kind == "delta":
-            delta = message.delta
-            screen.layout += [path, delta.WhichOneof("type"), delta.add_block.WhichOneof("type")]
-            screen.deltas.append(message)
-        elif kind in _FRAME:
-            screen.layout.append(message.hash)
-        elif kind not in {"new_session", "session_status_changed", "script_finished"}:
-            return None
-    paths = {tuple(message.metadata.delta_path) for message in screen.deltas}
+    others = {message.WhichOneof("type") for message in run} - {"delta", *_FRAME, *_ANNOUNCEMENTS}
+    deltas = [message for message in run if message.HasField("delta")]
+    is_still = not others and not any(one.delta.HasField("new_transient") for one in deltas)
     is_whole = any(_ends(message, ForwardMsg.FINISHED_SUCCESSFULLY) for message in run)
-    return screen if is_whole and len(paths) == len(screen.deltas) else None
+    return tree_of(deltas) if is_whole and is_still else None
 
 
 def _ends(message: ForwardMsg, status: int) -> bool:
@@ -67,15 +61,19 @@ class Redraws:
 
     def __init__(self) -> None:
         self.is_holding = False
-        self._shown: _Screen | None = None
+        self._shown: Node | None = None
+        self._frame: dict[str, ForwardMsg] = {}
         self._run: list[ForwardMsg] = []
         self._changed: dict[str, float | None] = {}
+        self._is_switching = False
 
     def accept(self, message: ForwardMsg) -> list[ForwardMsg]:
         """The messages to send now."""
         kind = message.WhichOneof("type")
         if kind == "parent_message":
-            self._changed.update([json.loads(message.parent_message.message)])
+            changed = json.loads(message.parent_message.message)
+            self._changed |= changed
+            self._is_switching |= not changed
             return []
         if kind == "new_session":
             return self._start(message)
@@ -85,51 +83,43 @@ class Redraws:
         status = message.session_status_changed
         if kind == "session_status_changed" and not status.script_is_running:
             return self._finish()
+        if kind in _FRAME and self._frame.get(kind, ForwardMsg()).hash != message.hash:
+            self._frame[kind] = message
+            return [message]  # the browser renders it while the server draws the screen
         return [] if self.is_holding else [message]
 
     def release(self) -> list[ForwardMsg]:
         """Stop waiting for the run to end."""
         held = list(self._run) if self.is_holding else []
+        cleared = list(clear_kept_screens(self._shown)) if self._shown else []
         self.is_holding, self._shown = False, None
-        return held
+        return cleared + held
 
     def _start(self, message: ForwardMsg) -> list[ForwardMsg]:
-        if self._shown and not message.metadata.run.fragment_ids:
+        page = self._frame.get("navigation", ForwardMsg()).navigation.page_script_hash
+        # A widget that was changed on the way out might need putting right.
+        is_switch = self._is_switching and not self._changed
+        is_expected = message.new_session.page_script_hash == page or is_switch
+        if self._shown and is_expected and not message.metadata.run.fragment_ids:
             # The browser saw nothing of a held run, and need not. It must hear that one is on.
             statuses = [one for one in self._run if one.HasField("session_status_changed")]
-            self._run, self.is_holding = [message, *statuses], True
+            self._run, self.is_holding, self._is_switching = [message, *statuses], True, False
             return []
         held = self.release()
-        self._run = [message]
+        self._run, self._is_switching = [message], False
         return [*held, message]
 
     def _finish(self) -> list[ForwardMsg]:
-        run, changed, before = self._run, self._changed, self._shown
-        if before and any(_ends(one, ForwardMsg.FINISHED_EARLY_FOR_RERUN) for one in run):
+        run, shown = self._run, self._shown
+        if shown and any(_ends(one, ForwardMsg.FINISHED_EARLY_FOR_RERUN) for one in run):
             return []
-        held, after = self.release() or run[-1:], _screen_of(run)
-        self._run, self._changed, self._shown = [], {}, after
-        if not (before and after and before.layout == after.layout):
-            return held
-        pairs = zip(before.deltas, after.deltas, strict=True)
-        return [new for old, new in pairs if _is_news(old, new, changed)] or run[-1:]
-
-
-def _is_news(old: ForwardMsg, new: ForwardMsg, changed: dict[str, float | None]) -> bool:
-    """A widget that the user changed is put right, unless it is a slider whose move stands.
-
-    Telling that slider its own position would undo a further key press.
-    """
-    element = new.delta.new_element
-    kind = element.WhichOneof("type")
-    widget = getattr(element, kind) if kind else new.delta.add_block
-    key = user_key_from_element_id(getattr(widget, "id", ""))
-    if key not in changed:
-        return bool(old.hash != new.hash)
-    moved = Slider()
-    moved.CopyFrom(old.delta.new_element.slider)
-    moved.value[:] = element.slider.value
-    return moved != element.slider or list(moved.value) != [changed[key]]
+        drawn = _tree_of(run)
+        if shown and drawn and can_update(shown, drawn):
+            news, self.is_holding = list(update(shown, drawn, self._changed)), False
+        else:
+            news, self._shown = self.release(), drawn
+        self._run, self._changed = [], {}
+        return news or run[-1:]
 
 
 class _Client(starlette_websocket.StarletteSessionClient):
@@ -156,6 +146,14 @@ class _Client(starlette_websocket.StarletteSessionClient):
             super().write_forward_msg(message)
 
 
+def _outlasts_its_run(message: ForwardMsg, fragments: list[str] | None) -> bool:
+    """As a rerun starts Streamlit drops unsent replies, and a download would wait for ever."""
+    return message.WhichOneof("type") in _REPLIES or _is_retained(message, fragments)
+
+
 def install() -> None:
+    forward_msg_queue._is_retained_on_clear = _outlasts_its_run  # type: ignore[assignment]
     starlette_websocket.StarletteSessionClient = _Client  # type: ignore[misc]
     runtime.MESSAGE_FLUSH_INTERVAL_SECS = 0.001  # type: ignore[attr-defined, misc]
+    # A switch of screen would wait for query parameters to be sent, and there are none.
+    execution_control.MESSAGE_FLUSH_INTERVAL_SECS = 0  # type: ignore[attr-defined, misc]

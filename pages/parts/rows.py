@@ -9,7 +9,7 @@ import pandas as pd
 from markupsafe import Markup, escape
 
 from pages.parts import picks
-from pages.parts.markup import tag
+from pages.parts.markup import drawing, tag
 from pages.parts.state import current
 
 T = TypeVar("T")
@@ -65,7 +65,7 @@ def chooser(
     headings = _headings(table, f"{key}-order", arrangement)
     grid = tag("table", headings, tag("tbody", Markup(body)), role="grid", aria_label=label)
     more = _more(f"{key}-more", len(order) - len(shown), arrangement)
-    return tag("div", grid, more, kind="rows", data_picks=key)
+    return drawing(str(tag("div", grid, more, kind="rows", data_picks=key)))
 
 
 def _sorted(column: Sequence[Any], *, is_descending: bool) -> list[int]:

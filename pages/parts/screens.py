@@ -8,6 +8,9 @@ import streamlit as st
 from starlette.responses import RedirectResponse
 from starlette.routing import Route
 
+from pages.parts import redraws
+from pages.parts.element_tree import SCREEN_KEY
+
 NAMES = ("cohort", "rules", "similarity", "weights", "patient", "validation", "studies")
 HOME = "cohort"
 # Streamlit serves the default page at / only.
@@ -29,8 +32,23 @@ def page(name: str) -> st.Page:
     It has no icon, because Streamlit would fetch that from Google for the browser's tab.
     """
     return st.Page(
-        lambda: load(name).show(),
+        lambda: _show(name),
         title=name.capitalize(),
         url_path=name,
         default=name == HOME,
     )
+
+
+def switch_to(name: str) -> None:
+    redraws.note_switch()
+    st.switch_page(page(name))
+
+
+def _show(name: str) -> None:
+    """Each screen has a place of its own, where the browser can keep it while another is open."""
+    places = {
+        other: st.container(key=SCREEN_KEY + name) if other == name else st.empty()
+        for other in NAMES
+    }
+    with places[name]:
+        load(name).show()

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from pages.parts.failures import UNEXPECTED
 
 TIMEOUT_MS = 120_000
+KEPT_SCREEN = '[class*="st-key-screen-"]:has(> :first-child > .stEmpty)'
 expect.set_options(timeout=30_000)
 
 NOTE_UNANSWERED_MESSAGES = """
@@ -123,7 +124,11 @@ class Tab:
 
     def widget(self, key):
         """The element or container that was given this key."""
-        return self.page.locator(f".st-key-{key}, [data-picks='{key}'], #{key}")
+        return self.find(f".st-key-{key}, [data-picks='{key}'], h2.{key}")
+
+    def find(self, selector):
+        """The matches, without those in a screen that the browser keeps hidden."""
+        return self.page.locator(f":is({selector}):not({KEPT_SCREEN} *)")
 
     def click(self, button, *, jobs=True):
         self.page.get_by_role("button", name=button).click()

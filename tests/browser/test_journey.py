@@ -74,7 +74,7 @@ def photograph(tab, name):
     if name in LAST_IN_PICTURE:
         box = tab.widget(LAST_IN_PICTURE[name]).bounding_box()
     else:
-        box = tab.page.get_by_test_id("stPageLink").last.bounding_box()
+        box = tab.find(".stPageLink").last.bounding_box()
     clip = {"x": 0, "y": 0, "width": LAPTOP["width"], "height": box["y"] + box["height"] + 12}
     picture = Image.open(io.BytesIO(tab.page.screenshot(clip=clip))).convert("RGB")
     picture.quantize(256, Image.Quantize.FASTOCTREE).save(

@@ -27,6 +27,7 @@ def test_a_click_in_the_table_or_on_the_map_chooses_whom_to_compare(new_tab, ser
     tab.widget("patient-neighbours").get_by_text(listed[2]).click()
     expect(compared).to_have_text(listed[2])
     point = tab.page.locator(".sketch [data-pick]").last
+    tab.widget("patient-map").hover()
     point.click()
     expect(compared).to_have_text(point.text_content().split()[1])
     assert compared.text_content() != listed[2]

@@ -52,9 +52,8 @@ class Reader:
         self.read(main.evaluate(EVERYTHING_SHOWN), place)
         assert main.locator("img[src$='b'], a[href$='b'], .katex").count() == 0, place
         self.tab.assert_no_error()
-        for button in main.locator(
-            "[class*='st-key-']:has(> [data-testid=stDownloadButton])"
-        ).all():
+        buttons = self.tab.find("[class*='st-key-']:has(> [data-testid=stDownloadButton])")
+        for button in buttons.all():
             key = re.search(r"st-key-(\S+)", button.get_attribute("class"))[1]
             if key not in self.downloaded and not key.startswith("patient-file-"):
                 self.downloaded.add(key)

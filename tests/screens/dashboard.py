@@ -141,7 +141,7 @@ class Dashboard:
 
     @property
     def answer(self):
-        return as_shown(re.findall('id="answer">(.*?)</h2>', self.markup, re.DOTALL))[0]
+        return as_shown(re.findall('class="answer">(.*?)</h2>', self.markup, re.DOTALL))[0]
 
     @property
     def errors(self):

@@ -1,41 +1,29 @@
 """Whatever is left out of a rerun, the browser ends up with the screen that was drawn."""
 
-import json
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.runtime.forward_msg_cache import populate_hash_if_needed
+from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 
-from pages.parts.redraws import Redraws
+from pages.parts.redraws import Redraws, install
+from tests.screens.front_end import FOR_RERUN, PAGES, Browser, deltas, note, run, status
 
-
-def element(place, **content):
-    message = ForwardMsg(delta={"new_element": content}, metadata={"delta_path": [0, place]})
-    populate_hash_if_needed(message)
-    return message
-
-
-def texts(words):
-    return [element(place, text={"body": word}) for place, word in enumerate(words)]
+DRAWINGS = st.recursive(st.sampled_from("ab"), lambda one: st.lists(one, max_size=3), max_leaves=4)
+RUNS = st.tuples(
+    st.lists(DRAWINGS, max_size=3),
+    st.sampled_from(PAGES),
+    st.sampled_from(["whole", "switch", "switch", "switch", "back", "rerun", "replaced", "poll"]),
+    st.none() | st.none() | st.integers(0, 12),
+)
+TICK_BOX = {"checkbox": {"id": "$$ID-0-discard"}}
 
 
 def slider(value):
-    return element(0, slider={"id": "$$ID-0-k", "value": [value], "set_value": True})
+    return {"slider": {"id": "$$ID-0-k", "value": [value], "set_value": True}}
 
 
-def moved_to(value):
-    return ForwardMsg(parent_message={"message": json.dumps(["k", value])})
-
-
-def status(*, is_running):
-    return ForwardMsg(session_status_changed={"script_is_running": is_running})
-
-
-def run(body, ending=ForwardMsg.FINISHED_SUCCESSFULLY, fragments=()):
-    start = ForwardMsg(new_session={}, metadata={"run": {"fragment_ids": fragments}})
-    end = ForwardMsg(script_finished=ending)
-    return [start, status(is_running=True), *body, end, status(is_running=False)]
+def switch(screen, page, away_from, notes=()):
+    return [*run(None, away_from, notes=[*notes, note()], ending=FOR_RERUN), *run(screen, page)]
 
 
 def sent_of_last(*runs):
@@ -43,74 +31,81 @@ def sent_of_last(*runs):
     return [[sent for one in each for sent in redraws.accept(one)] for each in runs][-1]
 
 
-class Browser:
-    """Streamlit's front end: a whole run that ends well removes what it did not send."""
-
-    def __init__(self):
-        self.elements, self.fresh, self.is_running = {}, set(), False
-
-    def receive(self, messages):
-        for message in messages:
-            kind = message.WhichOneof("type")
-            if kind == "new_session":
-                self.fresh = set()
-            elif kind == "delta":
-                place = message.metadata.delta_path[1]
-                self.elements[place] = message.delta.new_element.text.body
-                self.fresh.add(place)
-            elif kind == "session_status_changed":
-                self.is_running = message.session_status_changed.script_is_running
-            elif message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
-                self.elements = {place: self.elements[place] for place in self.fresh}
+def is_passed_on(messages):
+    return any(message.HasField("script_finished") for message in messages)
 
 
-@settings(max_examples=500)
-@given(
-    st.lists(
-        st.tuples(
-            st.text("ab", min_size=2, max_size=3),
-            st.sampled_from(["whole", "whole", "rerun", "replaced", "fragment"]),
-            st.none() | st.integers(0, 6),
-        )
-    )
-)
-def test_the_browser_shows_what_it_would_if_it_got_everything(runs):
-    redraws, ours, plain = Redraws(), Browser(), Browser()
-    for words, kind, impatient_after in runs:
+@settings(max_examples=600, deadline=None)
+@given(st.lists(RUNS, min_size=4))
+def test_the_browser_shows_the_screen_that_was_drawn_and_never_uncovers_an_old_one(runs):
+    redraws, browser, page = Redraws(), Browser(), "A"
+    for turn, (body, other, kind, impatient_after) in enumerate(runs):
+        screen, left = ["title", *body, str(turn)], page
+        page = other if kind in {"switch", "back"} else page
         messages = {
-            "whole": run(texts(words)),
-            "rerun": run(texts(words), ForwardMsg.FINISHED_EARLY_FOR_RERUN),
-            "replaced": run(texts(words))[:-2],
-            "fragment": run(texts(words[0]), ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY, ["f"]),
-        }[kind]
-        if plain.is_running:
-            del messages[1]
-        plain.receive(messages)
+            "switch": switch(screen, page, left),
+            "rerun": run(screen, page, ending=FOR_RERUN),
+            "replaced": run(screen, page)[:-2],
+            "poll": run(None, page, fragments=["f"], ending=FOR_RERUN),
+        }.get(kind) or run(screen, page)
+        before = browser.screens
         for number, message in enumerate(messages):
-            ours.receive(redraws.accept(message))
+            sent = redraws.accept(message)
             if number == impatient_after and redraws.is_holding:
-                ours.receive(redraws.release())
-        if kind == "whole":
-            assert (ours.elements, ours.is_running) == (dict(enumerate(words)), False)
-        elif not redraws.is_holding:
-            assert (ours.elements[0], ours.is_running) == (words[0], plain.is_running)
+                sent += redraws.release()
+            for one in sent:
+                browser.receive(one)
+                if kind in {"switch", "back"} and page not in before and page in browser.screens:
+                    ends = [part for part in browser.screens[page] if str(part).isdigit()]
+                    assert ends in ([], [str(turn)])
+        if kind in {"whole", "switch", "back"}:
+            assert (browser.screens, browser.page) == ({page: screen}, page)
+            assert not browser.is_running
+            assert not browser.has_gap
 
 
 def test_only_the_changed_element_is_sent():
-    assert sent_of_last(run(texts("abc")), run(texts("axc"))) == [texts("ax")[1]]
+    assert sent_of_last(run([*"abc"]), run([*"axc"])) == [*deltas([0, 0, 1], "x")]
 
 
-def test_another_layout_is_sent_whole():
-    assert sent_of_last(run(texts("abc")), run(texts("ab"))) == run(texts("ab"))
+def test_a_screen_that_is_as_it_was_left_is_not_sent_again():
+    first, second = [*"abc"], [*"xyz"]
+    sent = sent_of_last(run(first), switch(second, "B", "A"), switch(first, "A", "B"))
+    assert [one.WhichOneof("type") for one in sent] == ["navigation", "delta", "delta"]
+
+
+def test_a_browser_that_changed_page_itself_hears_the_whole_run():
+    assert sent_of_last(run([*"ab"]), run([*"xy"], "B")) == run([*"xy"], "B")
+
+
+def test_a_tick_that_only_the_browser_knows_is_not_left_behind():
+    ticked = run(["a", TICK_BOX])
+    assert not is_passed_on(sent_of_last(ticked, run(["b", TICK_BOX])))
+    assert is_passed_on(sent_of_last(ticked, run(["a"])))
+    assert is_passed_on(sent_of_last(ticked, switch(["x"], "B", "A")))
+
+
+def test_a_screen_is_not_kept_with_a_change_made_on_the_way_out():
+    leaving = switch(["x"], "B", "A", notes=[note(k=4)])
+    assert is_passed_on(sent_of_last(run(["a", slider(3)]), leaving))
 
 
 def test_a_slider_is_left_alone_unless_its_move_was_refused():
-    accepted = sent_of_last(run([slider(3)]), run([moved_to(4), slider(4)]))
-    refused = sent_of_last(run([slider(3)]), run([moved_to(4), slider(3)]))
+    accepted = sent_of_last(run([slider(3)]), run([slider(4)], notes=[note(k=4)]))
+    refused = sent_of_last(run([slider(3)]), run([slider(3)], notes=[note(k=4)]))
     assert accepted == [status(is_running=False)]
-    assert refused == [slider(3)]
+    assert refused == [*deltas([0, 0, 0], slider(3))]
 
 
 def test_a_reply_does_not_wait_for_the_run():
     reply = ForwardMsg(file_urls_response={"response_id": "1"})
-    assert sent_of_last(run(texts("a")), [*run(texts("b"))[:-2], reply]) == [reply]
+    assert sent_of_last(run(["a"]), [*run(["b"])[:-2], reply]) == [reply]
+
+
+def test_a_reply_that_is_not_yet_sent_outlasts_the_start_of_a_rerun():
+    install()
+    reply, queue = ForwardMsg(backend_operation_response={"request_id": "1"}), ForwardMsgQueue()
+    for message in (*deltas([0, 0], "a"), reply):
+        queue.enqueue(message)
+    queue.clear(retain_lifecycle_msgs=True)
+    assert queue.flush() == [reply]

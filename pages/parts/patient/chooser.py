@@ -1,6 +1,6 @@
 """Choosing the patient, and having them assessed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import streamlit as st
@@ -16,6 +16,7 @@ from pages.parts import controls, jobs
 from pages.parts.patient.view import HELD_OUT, MEMBER, UNLABELLED, UPLOADED, Patient, Subject
 
 _MOST_OPTIONS = 300
+Work = Callable[[Progress], tuple[Study, Assessment]]
 
 
 def batches(study: Study, view: Patient) -> dict[str, Cohort]:
@@ -66,7 +67,7 @@ def choose_k(study: Study, subject: Subject | None) -> None:
         st.slider(
             "k: neighbours who vote",
             1,
-            max(k, min(MOST_NEIGHBOURS, len(study.cohort.samples))),
+            max(k, _most_neighbours(study)),
             help="The call comes from the k most similar previous patients. This is the study's "
             "own k, so a change applies on every screen.",
             **controls.setting("k", k),
@@ -82,13 +83,33 @@ def assessed(study: Study, view: Patient) -> Subject | None:
             return None
         study, patients = replace(held_out[0], settings=study.settings), held_out[1]
 
+    label = f"Fitting a model without {sample}" if view.source == MEMBER else f"Assessing {sample}"
+    result = jobs.run(*_assessing(study, patients, sample), label=label)
+    for k in _next_steps(study) if result else ():
+        jobs.start(*_assessing(study.using(k=k), patients, sample), is_early=True)
+    return Subject(*result, view) if result else None
+
+
+def _assessing(study: Study, patients: Cohort, sample: str) -> tuple[str, object, Work]:
+    """A job's slot, key and work. Three slots take turns, for k and a step either way."""
+
     def work(progress: Progress) -> tuple[Study, Assessment]:
         return study, assess(study, patients.take([patients.samples.index(sample)]), progress)[0]
 
     key = study.key("calibration"), study.edits.history, patients, sample
-    label = f"Fitting a model without {sample}" if view.source == MEMBER else f"Assessing {sample}"
-    result = jobs.run("patient", key, work, label=label)
-    return Subject(*result, view) if result else None
+    return f"patient-{(study.settings.k or 0) % 3}", key, work
+
+
+def _next_steps(study: Study) -> list[int]:
+    """Where a k that the user has moved may go next. Genetic weights would cost too much to try."""
+    k = study.settings.k
+    if k is None or study.settings.weighting == "genetic":
+        return []
+    return [step for step in (k + 1, k - 1) if 1 <= step <= _most_neighbours(study)]
+
+
+def _most_neighbours(study: Study) -> int:
+    return min(MOST_NEIGHBOURS, len(study.cohort.samples))
 
 
 def _without_member(study: Study, sample: str) -> tuple[Study, Cohort] | None:

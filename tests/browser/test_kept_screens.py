@@ -1,0 +1,101 @@
+"""Screens that the browser keeps, and changes sent alone, look as if they were drawn afresh."""
+
+import os
+from random import Random
+
+import pytest
+from playwright.sync_api import expect
+
+from pages.parts.screens import NAMES
+from tests.browser.driver import KEPT_SCREEN
+
+SEEDS = range(int(os.environ.get("GENECASE_WALKS", "1")))
+COMPARISONS = 12
+CONTROLS = (
+    "input[type=range], tbody [data-pick], summary, .stCheckbox label, .stButtonGroup button, "
+    ".st-key-preset label"
+)
+# The words and the controls' values, and where each of the screen's elements lies.
+APPEARANCE = """main => {
+  const seen = kinds => [...main.querySelectorAll(kinds)].filter(one => one.checkVisibility());
+  const top = one => Math.round(one.getBoundingClientRect().top + main.scrollTop);
+  return {
+    title: document.title,
+    text: main.innerText,
+    values: seen("input").map(input => [input.value, input.checked]),
+    places: seen(".stHtml > .prose, label, button").map(top),
+  };
+}"""
+
+
+def appearance(tab):
+    tab.page.mouse.move(0, 0)
+    tab.page.evaluate("document.activeElement.blur()")
+    tab.page.wait_for_function("!document.querySelector('details[style*=height]')")  # unfolding
+    return tab.settle().page.get_by_test_id("stMain").evaluate(APPEARANCE)
+
+
+def take_a_step(tab, random):
+    draw, tabs = random.random(), tab.page.get_by_role("tab")
+    controls = tab.find(CONTROLS).filter(visible=True)
+    if draw < 0.25 and tabs.count():
+        tabs.nth(random.randrange(tabs.count())).click()
+    elif draw < 0.55 and controls.count():
+        control = controls.nth(random.randrange(min(controls.count(), 12)))
+        if control.get_attribute("type") == "range":
+            control.press(random.choice(["ArrowLeft", "ArrowRight"]))
+        else:
+            control.click()
+    else:
+        tab.go(random.choice(NAMES).capitalize())
+    tab.settle()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_after_any_steps_the_screen_is_the_one_a_new_tab_gets(seed, tab, new_tab, server):
+    random, fresh, most_kept = Random(seed), new_tab(server, beside=tab), 0
+    for _ in range(COMPARISONS):
+        for _ in range(3):
+            take_a_step(tab, random)
+        most_kept = max(most_kept, tab.page.locator(KEPT_SCREEN).count())
+        assert appearance(tab) == appearance(fresh.open(tab.page.url.rpartition("/")[2]))
+    tab.assert_no_error()
+    assert most_kept >= 2
+
+
+def test_k_moved_on_one_screen_is_the_k_of_a_kept_one(tab):
+    def k():
+        return int(tab.widget("k").get_by_role("slider").input_value())
+
+    tab.go("Patient").go("Similarity").go("Patient")
+    first = k()
+    tab.slide("k", 2)
+    assert tab.page.locator(KEPT_SCREEN).locator(".st-key-k").count() == 1
+    tab.go("Similarity")
+    assert k() == first + 2
+    assert f"k = {first + 3} " in tab.slide("k", 1).text
+    tab.go("Patient")
+    assert tab.widget("patient-neighbours").locator("tbody tr").count() == k() == first + 3
+
+
+def test_links_and_the_back_button_open_their_screen_at_its_top(tab):
+    heading = tab.page.get_by_role("heading", level=1)
+    tab.go("Rules").go("Cohort").page.get_by_role("link", name="Next").click()
+    expect(heading).to_have_text("Rules")
+    expect(heading).to_be_in_viewport()
+    assert (tab.page.url, tab.page.title()) == (f"{tab.server.url}/rules", "Rules · GeneCase")
+    tab.page.go_back()
+    expect(heading).to_have_text("Cohort")
+    tab.settle().page.go_forward()
+    expect(heading).to_have_text("Rules")
+
+
+def test_a_link_to_the_first_screen_opens_it(tab):
+    tab.go("Validation").open_tab("Test set")
+    tab.page.get_by_role("link", name="Choose one on the Cohort screen").click()
+    expect(tab.page.get_by_role("heading", level=1)).to_have_text("Cohort")
+
+
+def test_the_key_that_reruns_does_not_leave_the_screen_waiting(tab):
+    tab.go("Rules").page.keyboard.press("r")
+    assert "At α = 0.99" in tab.settle().slide("alpha", -1).text
