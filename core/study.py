@@ -14,7 +14,7 @@ from core.grouping import Grouping, group_samples
 from core.memo import Memo
 from core.overview import Overview, survey
 from core.parallel import single_threaded_blas
-from core.preparation import Normalisation, Preparation, default_normalisation
+from core.preparation import Normalisation, Preparation, default_normalisation, fit_preparation
 from core.progress import Progress, part_of, silent
 from core.retrieval.grid import Grid
 from core.retrieval.oversampling import Sweep
@@ -106,7 +106,10 @@ class Study:
 
     def prepared(self) -> tuple[Preparation, np.ndarray]:
         """The frozen preparation, and the cohort normalised by it."""
-        return self.stage("prepared", lambda: self.training_set().prepare(self.settings))
+        own = self.cohort
+        return self.stage(
+            "prepared", lambda: fit_preparation(own.values, self.normalisation, own.scale)
+        )
 
     def forget_prepared(self) -> None:
         """Free a large cohort's normalised matrix. It is computed again when it is needed."""

@@ -1,8 +1,8 @@
 """Key press or click to paint in Chromium, beside the same control on an almost empty page.
 
 The clock is in paint.js. It stops after the frame with the last change to the screen, whether
-above or below the fold. Each run moves its control on to a position that it has not had, so that
-nothing is merely remembered.
+above or below the fold. Each run moves its control on to a position that it has not had. Screens
+are timed both when the browser has kept them and when it must build them.
 """
 
 from collections import defaultdict
@@ -16,7 +16,7 @@ from benchmarks.speed.timing import Race, Row
 from pages.parts.screens import NAMES
 from tests.browser.driver import Tab
 
-RUNS, LAUNCHES = 13, 3
+RUNS, BUILDS, LAUNCHES = 13, 4, 3
 _PEER = "An almost empty Streamlit page"
 _BARE = "Change to a page of five bare inputs, without GeneCase"
 Action = Callable[[Tab, int], None]
@@ -67,6 +67,7 @@ def screen_rows() -> list[Row]:
         with open_tabs() as (ours, theirs):
             found = {work: control_race(ours, theirs, *rest) for work, *rest in CONTROLS}
             found |= screen_races(ours, theirs.open("studies"))
+            found |= building_races(ours, theirs)
             found[_BARE] = bare_inputs_race(theirs)
         for work, times in found.items():
             races[work].ours.extend(times.ours)
@@ -96,11 +97,32 @@ def open_tabs() -> Iterator[tuple[Tab, Tab]]:
 
 def screen_races(ours: Tab, theirs: Tab) -> dict[str, Race]:
     races = {name.capitalize(): Race([], []) for name in NAMES}
-    for turn in range(RUNS):
+    for screen in races:
+        ours.go(screen)
+    for _ in range(RUNS):
         for screen, times in races.items():
-            times.ours.append(time_to_paint(ours, partial(_follow, screen), turn))
-            times.theirs.append(time_to_paint(theirs, partial(_follow, screen), turn))
+            _race_to(screen, times, ours, theirs)
     return {f"Change to {screen}": times for screen, times in races.items()}
+
+
+def building_races(ours: Tab, theirs: Tab) -> dict[str, Race]:
+    """The back button clears the kept screens away, as a job does."""
+    races = {name.capitalize(): Race([], []) for name in NAMES}
+    for turn in range(BUILDS):
+        ours.page.go_back()
+        here = ours.settle().page.get_by_role("heading", level=1).inner_text()
+        theirs.go(here)
+        others = [screen for screen in races if screen != here]
+        for screen in others[turn + 1 :] + others[: turn + 1]:
+            _race_to(screen, races[screen], ours, theirs)
+    return {f"Change to {screen} when it is not kept": times for screen, times in races.items()}
+
+
+def _race_to(screen: str, times: Race, ours: Tab, theirs: Tab) -> None:
+    for tab, own in (ours, times.ours), (theirs, times.theirs):
+        own.append(time_to_paint(tab, partial(_follow, screen), 0))
+        if tab.page.get_by_role("heading", level=1).all_inner_texts() != [screen]:
+            raise SystemExit(f"{screen} is not the one screen in view.\n{tab.text}")
 
 
 def bare_inputs_race(theirs: Tab) -> Race:

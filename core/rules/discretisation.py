@@ -45,9 +45,11 @@ def discretise(
     alpha, gain = np.zeros((2, len(targets), n_genes))
 
     def scan(genes: slice) -> list[tuple[np.ndarray, np.ndarray]]:
+        # Copied before it is turned, so that a large matrix's rows are each visited once.
+        block = np.ascontiguousarray(values[:, genes], np.float32)
         # A single-precision value leaves the low bits of a double free, so one plain sort of
         # doubles carries the labels along.
-        keys = np.array(values[:, genes].astype(np.float32, copy=False).T, float, order="C")
+        keys = np.array(block.T, float, order="C")
         keys.view(np.int64)[:] |= labels if labels.ndim == 1 else labels[:, genes].T
         keys.sort()
         may_cut = np.ones((n_classes + 1, len(keys)), bool)  # the last row is for ALL_CLASSES

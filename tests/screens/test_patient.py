@@ -38,6 +38,22 @@ def test_k_applies_at_once_and_to_the_study(screen):
     assert (len(screen.table), screen.state.study.settings.k) == (3, 3)
 
 
+def test_a_k_prepared_ahead_is_used_for_its_own_patient_only(screen):
+    study, model = usual_study(), usual_study().using(k=4)
+    screen.set("k", 3)
+    assert all(job.wait(120) for job in screen.jobs)
+    assert screen.state.study.using(k=4).is_ready("calibration")
+    screen.set("patient-sample", study.test.samples[1]).set("k", 4)
+    first, second, *_ = ([n.sample for n in one.neighbours] for one in assess(model, study.test))
+    assert list(screen.table["Patient"]) == second != first
+
+
+def test_no_k_is_prepared_ahead_with_genetic_weights(screen):
+    assert len(screen.set("k", 3).jobs) == 3
+    screen.change(lambda study: study.using(weighting="genetic", population=10, generations=2))
+    assert len(screen.jobs) == 1
+
+
 def test_filters_narrow_the_list_and_leave_the_call(screen):
     verdict = screen.answer
     unfold(screen).set("patient-filters", ["age", "treatment"])

@@ -16,6 +16,7 @@ from pages.parts import controls, jobs
 from pages.parts.patient.view import HELD_OUT, MEMBER, UNLABELLED, UPLOADED, Patient, Subject
 
 _MOST_OPTIONS = 300
+_SLOTS = ("patient-0", "patient-1", "patient-2")  # they take turns, for k and a step either way
 Work = Callable[[Progress], tuple[Study, Assessment]]
 
 
@@ -84,20 +85,24 @@ def assessed(study: Study, view: Patient) -> Subject | None:
         study, patients = replace(held_out[0], settings=study.settings), held_out[1]
 
     label = f"Fitting a model without {sample}" if view.source == MEMBER else f"Assessing {sample}"
-    result = jobs.run(*_assessing(study, patients, sample), label=label)
+    wanted = [_assessing(study, patients, sample)]
+    result = jobs.run(*wanted[0], label=label)
     for k in _next_steps(study) if result else ():
-        jobs.start(*_assessing(study.using(k=k), patients, sample), is_early=True)
+        wanted.append(_assessing(study.using(k=k), patients, sample))
+        jobs.start(*wanted[-1], is_early=True)
+    for slot in set(_SLOTS) - {slot for slot, _, _ in wanted}:
+        jobs.forget(slot)
     return Subject(*result, view) if result else None
 
 
 def _assessing(study: Study, patients: Cohort, sample: str) -> tuple[str, object, Work]:
-    """A job's slot, key and work. Three slots take turns, for k and a step either way."""
+    """A job's slot, key and work."""
 
     def work(progress: Progress) -> tuple[Study, Assessment]:
         return study, assess(study, patients.take([patients.samples.index(sample)]), progress)[0]
 
     key = study.key("calibration"), study.edits.history, patients, sample
-    return f"patient-{(study.settings.k or 0) % 3}", key, work
+    return _SLOTS[(study.settings.k or 0) % len(_SLOTS)], key, work
 
 
 def _next_steps(study: Study) -> list[int]:
