@@ -39,6 +39,7 @@ function followLink(event, report) {
   if (!link || opensElsewhere || document.querySelector(BUSY)) return;
   event.preventDefault();
   event.stopPropagation();
+  getSelection().removeAllRanges(); // a caret in a hidden screen slows every later click
   report("link", link.getAttribute("href"));
 }
 

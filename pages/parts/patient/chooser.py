@@ -99,7 +99,8 @@ def _assessing(study: Study, patients: Cohort, sample: str) -> tuple[str, object
     """A job's slot, key and work."""
 
     def work(progress: Progress) -> tuple[Study, Assessment]:
-        return study, assess(study, patients.take([patients.samples.index(sample)]), progress)[0]
+        [patient] = assess(study, patients.take([patients.samples.index(sample)]), progress)
+        return study, replace(patient)  # the copy works out its deferred values, off the screen
 
     key = study.key("calibration"), study.edits.history, patients, sample
     return _SLOTS[(study.settings.k or 0) % len(_SLOTS)], key, work
