@@ -86,13 +86,6 @@ def _own_values(node: Node) -> Iterator[str]:
                 yield widget.id
 
 
-def clear_kept_screens(shown: Node) -> Iterator[ForwardMsg]:
-    """Before a slow rerun, which would otherwise uncover what its screen showed last time."""
-    for place in shown.children[0].children:
-        if place.is_screen and place.children[0].kind == _BLANK:
-            yield place.blanked().message
-
-
 def update(shown: Node, drawn: Node, changed: Changed) -> Iterator[ForwardMsg]:
     """Make `shown` look like `drawn`. `changed` has the widgets that the user changed, by key."""
     if drawn.kind == _BLANK and shown.is_screen:

@@ -18,7 +18,7 @@ from streamlit.runtime.scriptrunner_utils.script_run_context import enqueue_mess
 from streamlit.runtime.session_manager import SessionClientDisconnectedError
 from streamlit.web.server.starlette import starlette_websocket
 
-from pages.parts.element_tree import Changed, Node, can_update, clear_kept_screens, tree_of, update
+from pages.parts.element_tree import Changed, Node, can_update, tree_of, update
 
 _PATIENCE_SECONDS = 0.15
 _REPLIES = {"file_urls_response", "backend_operation_response", "heartbeat_ack"}
@@ -62,7 +62,8 @@ class Redraws:
     def __init__(self) -> None:
         self.is_holding = False
         self._shown: Node | None = None
-        self._frame: dict[str, ForwardMsg] = {}
+        self._page = ""
+        self._frame: set[str] = set()
         self._run: list[ForwardMsg] = []
         self._changed: dict[str, float | None] = {}
         self._is_switching = False
@@ -83,23 +84,18 @@ class Redraws:
         status = message.session_status_changed
         if kind == "session_status_changed" and not status.script_is_running:
             return self._finish()
-        if kind in _FRAME and self._frame.get(kind, ForwardMsg()).hash != message.hash:
-            self._frame[kind] = message
-            return [message]  # the browser renders it while the server draws the screen
         return [] if self.is_holding else [message]
 
     def release(self) -> list[ForwardMsg]:
         """Stop waiting for the run to end."""
         held = list(self._run) if self.is_holding else []
-        cleared = list(clear_kept_screens(self._shown)) if self._shown else []
         self.is_holding, self._shown = False, None
-        return cleared + held
+        return held
 
     def _start(self, message: ForwardMsg) -> list[ForwardMsg]:
-        page = self._frame.get("navigation", ForwardMsg()).navigation.page_script_hash
         # A widget that was changed on the way out might need putting right.
         is_switch = self._is_switching and not self._changed
-        is_expected = message.new_session.page_script_hash == page or is_switch
+        is_expected = message.new_session.page_script_hash == self._page or is_switch
         if self._shown and is_expected and not message.metadata.run.fragment_ids:
             # The browser saw nothing of a held run, and need not. It must hear that one is on.
             statuses = [one for one in self._run if one.HasField("session_status_changed")]
@@ -113,12 +109,15 @@ class Redraws:
         run, shown = self._run, self._shown
         if shown and any(_ends(one, ForwardMsg.FINISHED_EARLY_FOR_RERUN) for one in run):
             return []
-        drawn = _tree_of(run)
+        drawn, frame = _tree_of(run), [one for one in run if one.WhichOneof("type") in _FRAME]
         if shown and drawn and can_update(shown, drawn):
-            news, self.is_holding = list(update(shown, drawn, self._changed)), False
+            news = [one for one in frame if one.hash not in self._frame]
+            news += update(shown, drawn, self._changed)
+            self.is_holding = False
         else:
             news, self._shown = self.release(), drawn
-        self._run, self._changed = [], {}
+        self._page = "".join(one.navigation.page_script_hash for one in frame)
+        self._run, self._changed, self._frame = [], {}, {one.hash for one in frame}
         return news or run[-1:]
 
 
