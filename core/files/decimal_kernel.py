@@ -7,6 +7,7 @@ compiler can use vector instructions. That is several times as fast as going cel
 
 from fractions import Fraction
 
+import numba  # noqa: F401  (whole, before a part of it, or two threads can leave it half imported)
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 

@@ -10,11 +10,11 @@ _TIE_BREAK = 1e-9
 
 def weighted_distances(queries: np.ndarray, cases: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Weighted Euclidean distances over the leading coordinates; uniform weights change nothing."""
-    from scipy.spatial.distance import cdist
+    from scipy.spatial import distance
 
     width = len(weights)
     scale = np.sqrt(weights * width)
-    return np.asarray(cdist(queries[:, :width] * scale, cases[:, :width] * scale))
+    return np.asarray(distance.cdist(queries[:, :width] * scale, cases[:, :width] * scale))
 
 
 def nearest(distances: np.ndarray, k: int) -> np.ndarray:
