@@ -27,7 +27,7 @@ PROBE_HEADING = (
 ANY_SAMPLE_HEADING = f"{SAMPLE_HEADING}|{PATIENT_HEADING}"
 ANY_GENE_HEADING = f"{PROBE_HEADING}|{SYMBOL_HEADING}"
 ANY_ID_HEADING = r"id|ids|name|identifier|index|row ?names?|unnamed 0|x|no|nr|row|uid"
-ID_HEADING = f"{SAMPLE_HEADING}|{PATIENT_HEADING}|{SYMBOL_HEADING}|{PROBE_HEADING}|{ANY_ID_HEADING}"
+ID_HEADING = f"{ANY_SAMPLE_HEADING}|{ANY_GENE_HEADING}|{ANY_ID_HEADING}"
 # What melt and pivot_longer call their columns of IDs unless told.
 MELTED_HEADING = r"variable|name|key|id|index|var ?[12]|level [01]"
 DESCRIPTION_HEADING = r"(gene ?)?(descriptions?|title|desc|definition)|full name"

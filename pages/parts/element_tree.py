@@ -42,11 +42,6 @@ class Node:
     def is_screen(self) -> bool:
         return bool(self.children) and self.key.startswith(SCREEN_KEY)
 
-    def blanked(self) -> "Node":
-        blank = ForwardMsg(metadata=self.message.metadata)
-        blank.delta.new_element.empty.SetInParent()
-        return Node(blank)
-
     def replace_by(self, other: "Node") -> None:
         """As the browser does it: a block takes over the children of one of its own kind."""
         if self.kind != other.kind:
@@ -106,8 +101,10 @@ def update(shown: Node, drawn: Node, changed: Changed) -> Iterator[ForwardMsg]:
 
 def _blank(node: Node) -> Iterator[ForwardMsg]:
     if node.kind != _BLANK:
-        node.replace_by(node.blanked())
-        yield node.message
+        blank = ForwardMsg(metadata=node.message.metadata)
+        blank.delta.new_element.empty.SetInParent()
+        node.replace_by(Node(blank))
+        yield blank
 
 
 def _is_news(old: Node, new: Node, changed: Changed) -> bool:

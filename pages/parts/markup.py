@@ -53,7 +53,7 @@ def columns(kind: str, *sides: Markup) -> Markup:
 
 
 def drawing(chart: str) -> Markup:
-    """One of `core.charts`' pictures, which escape their own text, packed for assets/picks.js.
+    """A picture or a table that has escaped its own text, packed for assets/picks.js.
 
     Unpacked, `st.html` would drop its SVG, and spend longer checking the rest than drawing it.
     """

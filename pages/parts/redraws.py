@@ -95,14 +95,15 @@ class Redraws:
     def _start(self, message: ForwardMsg) -> list[ForwardMsg]:
         # A widget that was changed on the way out might need putting right.
         is_switch = self._is_switching and not self._changed
+        self._is_switching = False
         is_expected = message.new_session.page_script_hash == self._page or is_switch
         if self._shown and is_expected and not message.metadata.run.fragment_ids:
             # The browser saw nothing of a held run, and need not. It must hear that one is on.
             statuses = [one for one in self._run if one.HasField("session_status_changed")]
-            self._run, self.is_holding, self._is_switching = [message, *statuses], True, False
+            self._run, self.is_holding = [message, *statuses], True
             return []
         held = self.release()
-        self._run, self._is_switching = [message], False
+        self._run = [message]
         return [*held, message]
 
     def _finish(self) -> list[ForwardMsg]:

@@ -1,7 +1,7 @@
 """Streamlit's messages, and a model of what its front end does with them."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.forward_msg_cache import populate_hash_if_needed
@@ -55,7 +55,7 @@ class Element:
     """A block has a list of children, and a blank has neither those nor a text."""
 
     text: str = ""
-    children: list | None = field(default=None)
+    children: list | None = None
     is_fresh: bool = True
 
     def seen(self):
