@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from assets import FOLDER
-from pages.parts import failures, picks, screens, server
+from pages.parts import ahead, failures, picks, screens, server
 from pages.parts.gate import Gate
 
 
@@ -18,6 +18,7 @@ def main() -> None:
         "GeneCase is not a medical device and makes no diagnosis.</div>"
     )
     with picks.listening():
+        ahead.plan(screen.url_path or screens.HOME)
         screen.run()
 
 

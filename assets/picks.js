@@ -3,6 +3,8 @@ const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 const LINKS = '[data-testid="stTopNavLink"], [data-testid="stPageLink-NavLink"]';
 // A job or an upload would go on talking to the screen that was left.
 const BUSY = '[class*="st-key-job-"], [data-testid="stFileChip"]';
+const SCREENS = '[class*="st-key-screen-"]';
+const LAYOUT_DELAY_MS = 100;
 const groupOf = (item) => item.closest("[data-picks]");
 const nameOf = (item) => ({ key: groupOf(item).dataset.picks, value: item.dataset.pick });
 
@@ -43,6 +45,11 @@ function followLink(event, report) {
   report("link", link.getAttribute("href"));
 }
 
+// The browser lays a hidden screen out only if it is measured, or else as it is uncovered.
+function layOutScreens() {
+  for (const screen of document.querySelectorAll(SCREENS)) screen.getBoundingClientRect();
+}
+
 let stop;
 
 // Streamlit calls this again whenever the theme changes.
@@ -68,8 +75,11 @@ export default function ({ setTriggerValue }) {
   });
   const find = (key) => document.querySelector(`[data-picks="${key}"]`);
   let address = location.pathname;
+  let layout;
   const refresh = () => {
     unpackDrawings();
+    clearTimeout(layout);
+    layout = setTimeout(layOutScreens, LAYOUT_DELAY_MS);
     if (address !== location.pathname) document.querySelector(".stMain").scrollTo(0, 0);
     address = location.pathname;
     for (const [group, place] of scrolls) {

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-NAMES = ("Cohort", "Rules", "Similarity", "Weights", "Patient", "Validation", "Studies", "Bare")
+NAMES = ("Cohort", "Rules", "Similarity", "Weights", "Patient", "Validation", "Studies")
 CONTROLS = ("slider", "list")
 OPTIONS = [f"Option {number}" for number in range(20)]
 
@@ -16,12 +16,6 @@ def show(name: str) -> None:
         value = st.slider("Slider", 1, 31, 16, key=name)
     elif name == "list":
         value = st.radio("List", OPTIONS, key=name)
-    elif name == "Bare":  # the inputs that the Patient screen cannot do without
-        st.file_uploader("Upload")
-        st.selectbox("Choose from", OPTIONS)
-        st.selectbox("Patient", OPTIONS)
-        st.slider("k")
-        st.download_button("Report", "")
     st.text(f"{name}: {value}")
 
 

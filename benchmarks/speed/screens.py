@@ -2,7 +2,7 @@
 
 The clock is in paint.js. It stops after the frame with the last change to the screen, whether
 above or below the fold. Each run moves its control on to a position that it has not had. Screens
-are timed both when the browser has kept them and when it must build them.
+are timed on a first visit, on a return, and when the browser must build them during a job.
 """
 
 from collections import defaultdict
@@ -16,9 +16,9 @@ from benchmarks.speed.timing import Race, Row
 from pages.parts.screens import NAMES
 from tests.browser.driver import Tab
 
-RUNS, BUILDS, LAUNCHES = 13, 4, 3
+RUNS, OPENINGS, LAUNCHES = 13, 4, 3
 _PEER = "An almost empty Streamlit page"
-_BARE = "Change to a page of five bare inputs, without GeneCase"
+_DURING_A_JOB = "Leave a screen whose job is running"
 Action = Callable[[Tab, int], None]
 _FINISHED = """() => !clock.waiting && clock.painted > clock.acted && !window.unanswered
   && performance.now() - Math.max(clock.changed, clock.acted + 100) > 250
@@ -67,15 +67,15 @@ def screen_rows() -> list[Row]:
         with open_tabs() as (ours, theirs):
             found = {work: control_race(ours, theirs, *rest) for work, *rest in CONTROLS}
             found |= screen_races(ours, theirs.open("studies"))
-            found |= building_races(ours, theirs)
-            found[_BARE] = bare_inputs_race(theirs)
+            found |= first_visit_races(ours, theirs)
+            found[_DURING_A_JOB] = leaving_a_job_race(ours, theirs)
         for work, times in found.items():
             races[work].ours.extend(times.ours)
             races[work].theirs.extend(times.theirs)
-    floor = races.pop(_BARE)
+    during = races.pop(_DURING_A_JOB)
     return [
         *(times.row(f"{work}, 12,600 genes", _PEER, at_most=1.5) for work, times in races.items()),
-        floor.row(_BARE, _PEER),
+        during.row(f"{_DURING_A_JOB}, 12,600 genes", _PEER),
     ]
 
 
@@ -86,36 +86,48 @@ def open_tabs() -> Iterator[tuple[Tab, Tab]]:
         ours, theirs = (Tab(browser.new_context(viewport=LAPTOP), one) for one in (our, their))
         for tab in ours, theirs:
             tab.page.add_init_script(path=Path(__file__).with_name("paint.js"))
-        ours.open("studies").upload("study-file", {"prostate.genecase": prostate_study()})
-        if "Opened" not in ours.text:
-            raise SystemExit(f"The study did not open.\n{ours.text}")
-        ours.go("Rules").slide_to_start("alpha").slide("alpha", RUNS + 6)
-        for name in NAMES:  # a first visit fits what the screen needs
-            ours.go(name.capitalize())
+        _open_study(ours)
+        ours.go("Rules").slide_to_start("alpha").slide("alpha", RUNS + 6).wait_for_kept_screens()
         yield ours, theirs
+
+
+def _open_study(ours: Tab) -> None:
+    ours.open("studies").upload("study-file", {"prostate.genecase": prostate_study()})
+    if "Opened" not in ours.text:
+        raise SystemExit(f"The study did not open.\n{ours.text}")
+    ours.wait_for_kept_screens()
 
 
 def screen_races(ours: Tab, theirs: Tab) -> dict[str, Race]:
     races = {name.capitalize(): Race([], []) for name in NAMES}
     for screen in races:
         ours.go(screen)
+    ours.wait_for_kept_screens()
     for _ in range(RUNS):
         for screen, times in races.items():
             _race_to(screen, times, ours, theirs)
-    return {f"Change to {screen}": times for screen, times in races.items()}
+    return {f"Return to {screen}": times for screen, times in races.items()}
 
 
-def building_races(ours: Tab, theirs: Tab) -> dict[str, Race]:
-    """The back button clears the kept screens away, as a job does."""
-    races = {name.capitalize(): Race([], []) for name in NAMES}
-    for turn in range(BUILDS):
-        ours.page.go_back()
-        here = ours.settle().page.get_by_role("heading", level=1).inner_text()
-        theirs.go(here)
-        others = [screen for screen in races if screen != here]
-        for screen in others[turn + 1 :] + others[: turn + 1]:
+def first_visit_races(ours: Tab, theirs: Tab) -> dict[str, Race]:
+    """Each turn opens the study in a new page, and waits until the screens are drawn ahead."""
+    races = {name.capitalize(): Race([], []) for name in NAMES if name != "studies"}
+    for turn in range(OPENINGS):
+        _open_study(ours)
+        screens = list(races)
+        for screen in screens[turn:] + screens[:turn]:
             _race_to(screen, races[screen], ours, theirs)
-    return {f"Change to {screen} when it is not kept": times for screen, times in races.items()}
+    return {f"First visit to {screen}": times for screen, times in races.items()}
+
+
+def leaving_a_job_race(ours: Tab, theirs: Tab) -> Race:
+    """A progress bar clears the kept screens away, and its job takes both cores."""
+    times = Race([], [])
+    ours.go("Validation").open_tab("Permutation test").click("Run the test", jobs=False)
+    for screen in (name.capitalize() for name in NAMES if name != "validation"):
+        _race_to(screen, times, ours, theirs)
+        ours.go("Validation", jobs=False)
+    return times
 
 
 def _race_to(screen: str, times: Race, ours: Tab, theirs: Tab) -> None:
@@ -125,22 +137,13 @@ def _race_to(screen: str, times: Race, ours: Tab, theirs: Tab) -> None:
             raise SystemExit(f"{screen} is not the one screen in view.\n{tab.text}")
 
 
-def bare_inputs_race(theirs: Tab) -> Race:
-    """How near to the target Streamlit's own widgets let any screen come."""
-    times = Race([], [])
-    for turn in range(RUNS + 1):
-        times.ours.append(time_to_paint(theirs, partial(_follow, "Bare"), turn))
-        time_to_paint(theirs, partial(_follow, "Cohort"), turn)
-        times.theirs.append(time_to_paint(theirs, partial(_follow, "Studies"), turn))
-    return Race(times.ours[1:], times.theirs[1:])
-
-
 def control_race(
     ours: Tab, theirs: Tab, screen: str, act: Callable[..., None], our_key: str, their_key: str
 ) -> Race:
     ours.go(screen)
     if our_key == "k":
         ours.slide_to_start("k")
+    ours.wait_for_kept_screens()
     theirs.open(their_key)
     times = Race([], [])
     for turn in range(RUNS + 1):

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from streamlit.runtime import Runtime
 from streamlit.runtime.app_session import AppSession
 
 _LONGEST_WAIT_SECONDS = 0.05
@@ -17,17 +18,23 @@ Waiting = deque[Callable[[], None]]
 
 def install() -> None:
     AppSession._on_scriptrunner_event = _hand_over  # type: ignore[method-assign, assignment]
+    Runtime._enqueued_some_message = _wake_sender  # type: ignore[method-assign, assignment]
 
 
 def _hand_over(session: AppSession, *about: Any, **event: Any) -> None:
-    """Anything but an element goes at once, with the elements before it."""
+    """A run's start, its end and a note go at once, with all that waits before them."""
     waiting: Waiting = vars(session).setdefault("waiting_events", deque())
     waiting.append(partial(session._handle_scriptrunner_event_on_event_loop, *about, **event))
     message = event.get("forward_msg")
-    if not (message and message.HasField("delta")):
+    if not message or message.HasField("parent_message"):
         session._call_soon_on_event_loop(partial(_handle, waiting))
     elif len(waiting) == 1:
         session._call_soon_on_event_loop(partial(_handle_later, waiting))
+
+
+def _wake_sender(server: Runtime) -> None:
+    """Messages are queued on the server's own thread, which needs no waking through a socket."""
+    server._get_async_objs().need_send_data.set()
 
 
 def _handle_later(waiting: Waiting) -> None:

@@ -2,6 +2,8 @@
 
 import html
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -48,10 +50,23 @@ def chart(figure: Figure, *, key: str, **more: Any) -> Any:
     return st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **more)
 
 
+@dataclass(frozen=True)
+class Sketch:
+    """A scatter figure as the reports draw it, which a browser paints at once."""
+
+    figure: Figure
+    description: str
+    size: tuple[int, int]
+    is_pickable: bool = False
+
+    @cached_property
+    def drawing(self) -> Markup:
+        picture = svg(self.figure, self.description, *self.size, pickable=self.is_pickable)
+        return markup.drawing(str(picture))
+
+
 def sketch(
-    figure: Figure,
-    description: str,
-    size: tuple[int, int],
+    picture: Sketch,
     *,
     key: str,
     zoom: bool = False,
@@ -59,11 +74,11 @@ def sketch(
     above: str = "",
     below: str = "",
 ) -> None:
-    """A scatter figure as the reports draw it, which is painted at once, between its words.
+    """A sketch between its words. `pick` is given the `customdata` of a clicked point.
 
     Plotly draws it instead if the user wants to `zoom` and hover, or if a name would be cut short.
-    `pick` is given the `customdata` of a clicked point.
     """
+    figure = picture.figure
     names = (html.unescape(trace.get("name", "")) for trace in figure["data"])
     if zoom or any(len(name) > _LONGEST_SKETCHED_NAME for name in names):
         markup.show(above)
@@ -73,8 +88,7 @@ def sketch(
     if pick:
         points = (point for trace in figure["data"] for point in trace.get("customdata", ()))
         picks.offer(key, {str(point): int(point) for point in points}, pick)
-    drawing = markup.drawing(str(svg(figure, description, *size, pickable=bool(pick))))
-    markup.show(above, markup.tag("div", drawing, kind="sketch", data_picks=key), below)
+    markup.show(above, markup.tag("div", picture.drawing, kind="sketch", data_picks=key), below)
 
 
 def _plotly_picker(key: str, pick: Callable[[int], object]) -> dict[str, Any]:

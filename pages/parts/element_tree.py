@@ -42,6 +42,17 @@ class Node:
     def is_screen(self) -> bool:
         return bool(self.children) and self.key.startswith(SCREEN_KEY)
 
+    @property
+    def is_blank(self) -> bool:
+        return self.kind == _BLANK
+
+    @property
+    def is_hidden(self) -> bool:
+        return bool(self.children) and self.children[0].is_blank and self.is_screen
+
+    def at(self, *route: int) -> "Node":
+        return self.children[route[0]].at(*route[1:]) if route else self
+
     def replace_by(self, other: "Node") -> None:
         """As the browser does it: a block takes over the children of one of its own kind."""
         if self.kind != other.kind:
@@ -54,9 +65,7 @@ def tree_of(deltas: Iterable[ForwardMsg]) -> Node:
     root.children = [Node() for _ in range(_ROOTS)]
     for message in deltas:
         *route, place = message.metadata.delta_path
-        parent = root
-        for step in route:
-            parent = parent.children[step]
+        parent = root.at(*route)
         if place < len(parent.children):
             parent.children[place].replace_by(Node(message))
         else:
@@ -74,7 +83,7 @@ def _own_values(node: Node) -> Iterator[str]:
     """The widgets whose value only the browser knows. A blank would not make it forget them."""
     for child in node.children:
         if child.children:
-            yield from _own_values(child)
+            yield from () if child.is_hidden else _own_values(child)
         elif not child.is_block and child.kind not in _WITHOUT_A_VALUE:
             widget = child.content
             if getattr(widget, "id", "") and not getattr(widget, "set_value", False):
@@ -83,7 +92,7 @@ def _own_values(node: Node) -> Iterator[str]:
 
 def update(shown: Node, drawn: Node, changed: Changed) -> Iterator[ForwardMsg]:
     """Make `shown` look like `drawn`. `changed` has the widgets that the user changed, by key."""
-    if drawn.kind == _BLANK and shown.is_screen:
+    if drawn.is_blank and shown.is_screen:
         yield from _blank(shown.children[0])
         return
     if drawn.is_block and shown.children and not drawn.children:
@@ -91,7 +100,7 @@ def update(shown: Node, drawn: Node, changed: Changed) -> Iterator[ForwardMsg]:
     if _is_news(shown, drawn, changed):
         yield drawn.message
     shown.replace_by(drawn)
-    is_return = shown.is_screen and shown.children[0].kind == _BLANK
+    is_return = shown.is_hidden
     shown.children += [Node() for _ in drawn.children[len(shown.children) :]]
     pairs = list(zip_longest(shown.children, drawn.children))
     # A kept screen is uncovered only once all the rest of it is up to date.
@@ -99,8 +108,16 @@ def update(shown: Node, drawn: Node, changed: Changed) -> Iterator[ForwardMsg]:
         yield from update(old, new, changed) if new else _blank(old)
 
 
+def add_hidden(place: Node, screen: Node) -> list[ForwardMsg]:
+    """Put a screen in its blank place as if it had been left, if it is one that may be kept."""
+    if any(_own_values(screen)):
+        return []
+    list(_blank(screen.children[0]))
+    return list(update(place, screen, {}))
+
+
 def _blank(node: Node) -> Iterator[ForwardMsg]:
-    if node.kind != _BLANK:
+    if not node.is_blank:
         blank = ForwardMsg(metadata=node.message.metadata)
         blank.delta.new_element.empty.SetInParent()
         node.replace_by(Node(blank))
@@ -112,8 +129,8 @@ def _is_news(old: Node, new: Node, changed: Changed) -> bool:
 
     Telling that slider its own position would undo a further key press.
     """
-    if old.kind == new.kind == _BLANK:
-        return False
+    if old.is_blank or new.is_blank:
+        return old.kind != new.kind
     if not changed or new.key not in changed:
         return bool(old.message.hash != new.message.hash)
     slider, moved = new.message.delta.new_element.slider, Slider()

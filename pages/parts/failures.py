@@ -31,6 +31,12 @@ def explain(error: BaseException) -> str:
     return OUT_OF_MEMORY if isinstance(error, MemoryError) else UNEXPECTED
 
 
+def log(error: BaseException, message: str) -> None:
+    """Bad input is no fault, and is not logged."""
+    if not isinstance(error, InputError):
+        logging.getLogger(__name__).error(message, exc_info=error)
+
+
 def show_message(message: str) -> None:
     st.error(md(message), icon=":material/error:")
 

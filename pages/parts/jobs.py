@@ -4,14 +4,16 @@ A browser has one job in each named slot. A job's key stands for everything its 
 on: asking for another key cancels the job and drops its result.
 """
 
-import logging
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
 from typing import Any, Generic, Literal, TypeVar
 
 import streamlit as st
 
-from core.errors import InputError
 from core.progress import Cancelled, Progress
 from pages.parts import failures
 from pages.parts.sessions import browser_state
@@ -20,18 +22,28 @@ from pages.parts.text import md
 T = TypeVar("T")
 QUICK_SECONDS = 0.15
 POLL_SECONDS = 0.3
-_DRAWING_SECONDS = 0.06
+DRAWING_SECONDS = 0.06
+PAUSE_SECONDS = 0.4  # for which a user must be still before work is done ahead
+
+_ahead: ContextVar[Literal["starting", "waiting", None]] = ContextVar("ahead", default=None)
+
+
+class UnreadyError(Exception):
+    """A screen that is drawn ahead needs a job: this one, or one that it may not start."""
+
+    def __init__(self, job: "Job[Any] | None" = None) -> None:
+        self.job = job
 
 
 class Job(Generic[T]):
     """One run of `work`, which gets a `Progress` and must not call Streamlit.
 
-    Work that catches `Cancelled` and returns what it has so far counts as done. A job that
-    `is_early` may never be wanted, so it lets the screen be drawn first.
+    Work that catches `Cancelled` and returns what it has so far counts as done. Until a screen
+    waits for it, a job holds still for as long as `delay` gives a number of seconds above 0.
     """
 
     def __init__(
-        self, slot: str, key: object, work: Callable[[Progress], T], *, is_early: bool = False
+        self, slot: str, key: object, work: Callable[[Progress], T], delay: Callable[[], float]
     ) -> None:
         self.slot, self.key = slot, key
         self.status: Literal["running", "done", "cancelled", "failed"] = "running"
@@ -39,9 +51,8 @@ class Job(Generic[T]):
         self.result: T | None = None
         self.message = ""
         self.stopping = False
-        self._wanted = threading.Event()
-        delay = _DRAWING_SECONDS * is_early
-        self._thread = threading.Thread(target=self._run, args=[work, delay], daemon=True)
+        self._delay, self._wanted = delay, threading.Event()
+        self._thread = threading.Thread(target=self._run, args=[work], daemon=True)
         self._thread.start()
         self._waited_for = False
 
@@ -52,33 +63,42 @@ class Job(Generic[T]):
     def cancel(self) -> None:
         """Stop the work the next time it reports progress."""
         self.stopping = True
+        self._wanted.set()
 
     def wait(self, seconds: float) -> bool:
         """Whether the job ended within this time."""
+        if _ahead.get() and self.running:
+            raise UnreadyError(self)
         self._wanted.set()
         self._thread.join(seconds)
         return not self.running
 
     def is_quick(self) -> bool:
         """Whether the job has ended. The first call gives it a moment, and later ones do not."""
-        seconds, self._waited_for = 0 if self._waited_for else QUICK_SECONDS, True
-        return self.wait(seconds)
+        has_ended = self.wait(0 if self._waited_for else QUICK_SECONDS)
+        self._waited_for = True
+        return has_ended
+
+    def _give_way(self) -> None:
+        while (seconds := self._delay()) > 0:
+            if self._wanted.wait(seconds):
+                return
 
     def _report(self, share: float, activity: str) -> None:
+        self._give_way()
         if self.stopping:
             raise Cancelled
         self.share, self.activity = min(1.0, max(0.0, float(share))), activity
 
-    def _run(self, work: Callable[[Progress], T], delay: float) -> None:
-        self._wanted.wait(delay)
+    def _run(self, work: Callable[[Progress], T]) -> None:
         try:
+            self._report(0, "")
             self.result = work(self._report)
             self.status = "done"
         except Cancelled:
             self.status = "cancelled"
         except BaseException as error:  # a panic in a compiled library is not an Exception
-            if not isinstance(error, InputError):
-                logging.getLogger(__name__).exception("A job failed")
+            failures.log(error, "A job failed")
             self.message = failures.explain(error)
             self.status = "failed"
 
@@ -89,20 +109,31 @@ class Board:
     def __init__(self) -> None:
         self._jobs: dict[str, Job[Any]] = {}
         self._lock = threading.RLock()
+        self.last_action = 0.0
 
     def find(self, slot: str, key: object) -> Job[Any] | None:
         with self._lock:
-            if slot in self._jobs and self._jobs[slot].key != key:
+            job = self._jobs.get(slot)
+            if job is None or job.key == key:
+                return job
+            if not _ahead.get():  # the user may yet go back to the settings that it ran with
                 self.forget(slot)
-            return self._jobs.get(slot)
+            return None
 
     def start(
-        self, slot: str, key: object, work: Callable[[Progress], T], *, is_early: bool = False
+        self, slot: str, key: object, work: Callable[[Progress], T], *, gives_way: float = 0
     ) -> Job[T]:
         with self._lock:
             if self.find(slot, key) is None:
-                self._jobs[slot] = Job(slot, key, work, is_early=is_early)
+                if _ahead.get() == "waiting":
+                    raise UnreadyError
+                self.forget(slot)
+                pause = PAUSE_SECONDS if _ahead.get() else gives_way
+                self._jobs[slot] = Job(slot, key, work, partial(self._left_of, pause))
             return self._jobs[slot]
+
+    def _left_of(self, pause: float) -> float:
+        return self.last_action + pause - time.monotonic()
 
     def forget(self, slot: str) -> None:
         with self._lock:
@@ -115,11 +146,27 @@ class Board:
                 self.forget(slot)
 
 
-def start(
-    slot: str, key: object, work: Callable[[Progress], T], *, is_early: bool = False
-) -> Job[T]:
-    """The job with this key, started if there is none. Keys are compared with `==`."""
-    return browser_state(Board).start(slot, key, work, is_early=is_early)
+def note_action() -> None:
+    """Say that the user did something, to which jobs that nobody waits for give way."""
+    browser_state(Board).last_action = time.monotonic()
+
+
+@contextmanager
+def drawing_ahead(*, may_start: bool) -> Iterator[None]:
+    """Within this, a screen raises `UnreadyError` where it would wait or draw a progress bar."""
+    token = _ahead.set("starting" if may_start else "waiting")
+    try:
+        yield
+    finally:
+        _ahead.reset(token)
+
+
+def start(slot: str, key: object, work: Callable[[Progress], T], *, gives_way: float = 0) -> Job[T]:
+    """The job with this key, started if there is none. Keys are compared with `==`.
+
+    One that may never be wanted `gives_way` for some seconds after each of the user's actions.
+    """
+    return browser_state(Board).start(slot, key, work, gives_way=gives_way)
 
 
 def find(slot: str, key: object) -> Job[Any] | None:

@@ -3,13 +3,16 @@
 A plain string is text, and is shown as typed. Only `Markup` is markup.
 """
 
+from types import SimpleNamespace
+
 import streamlit as st
 from markupsafe import Markup, escape
 
 
 def show(*parts: str) -> None:
     """Draw the parts as one element."""
-    st.html(str(tag("div", *parts, kind="prose")))
+    # Given a string, Streamlit would look for a file of that name and take out its indents.
+    st.html(SimpleNamespace(_repr_html_=lambda: str(tag("div", *parts, kind="prose"))))
 
 
 def tag(name: str, *parts: str, kind: str = "", **attributes: object) -> Markup:

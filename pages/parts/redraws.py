@@ -6,41 +6,38 @@ have the same effect, and the screens visited before need not be built again. An
 passed on untouched, which also clears those screens away.
 """
 
-import asyncio
 import json
-from contextlib import suppress
 
-from starlette.websockets import WebSocket
-from streamlit.commands import execution_control
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.runtime import forward_msg_queue, runtime
-from streamlit.runtime.scriptrunner_utils.script_run_context import enqueue_message
-from streamlit.runtime.session_manager import SessionClientDisconnectedError
-from streamlit.web.server.starlette import starlette_websocket
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.parts.element_tree import Changed, Node, can_update, tree_of, update
+from pages.parts.element_tree import Node, add_hidden, can_update, tree_of, update
 
-_PATIENCE_SECONDS = 0.15
-_REPLIES = {"file_urls_response", "backend_operation_response", "heartbeat_ack"}
+REPLIES = {"file_urls_response", "backend_operation_response", "heartbeat_ack"}
 _FRAME = {"navigation", "page_config_changed", "logo"}
 _ANNOUNCEMENTS = {"new_session", "session_status_changed", "script_finished"}
-_is_retained = forward_msg_queue._is_retained_on_clear
 
 
 def note_change(key: str, value: object) -> None:
     """Say that the user changed a widget. The note travels in order with the run's messages."""
-    _note({key: value if isinstance(value, int | float) else None})
+    _note(changed={key: value if isinstance(value, int | float) else None})
 
 
 def note_switch() -> None:
     """Say that the next change of screen is the server's, so the browser is not waiting for it."""
-    _note({})
+    _note(is_switching=True)
 
 
-def _note(changed: Changed) -> None:
-    note = ForwardMsg()
-    note.parent_message.message = json.dumps(changed)
-    enqueue_message(note)
+def note_new_study() -> None:
+    """Say that the screens which the browser has kept must go."""
+    _note(is_new_study=True)
+
+
+def _note(**news: object) -> None:
+    if context := get_script_run_ctx():
+        note = ForwardMsg()
+        note.parent_message.message = json.dumps(news)
+        context.enqueue(note)
 
 
 def _tree_of(run: list[ForwardMsg]) -> Node | None:
@@ -68,17 +65,32 @@ class Redraws:
         self._changed: dict[str, float | None] = {}
         self._is_switching = False
 
+    @property
+    def is_still(self) -> bool:
+        """Whether the browser has a whole screen, and no run is under way."""
+        return self._shown is not None and not self._run
+
+    def lacks(self, place: int) -> bool:
+        """Whether the screen at this place of the main area could be given to the browser now."""
+        return bool(self._shown and not self._run and self._shown.at(0, place).is_blank)
+
+    def keep(self, place: int, deltas: list[ForwardMsg]) -> list[ForwardMsg]:
+        """The messages that give the browser a screen that was drawn ahead."""
+        if not (self._shown and self.lacks(place)):
+            return []
+        return add_hidden(self._shown.at(0, place), tree_of(deltas).at(0, place))
+
     def accept(self, message: ForwardMsg) -> list[ForwardMsg]:
         """The messages to send now."""
         kind = message.WhichOneof("type")
         if kind == "parent_message":
-            changed = json.loads(message.parent_message.message)
-            self._changed |= changed
-            self._is_switching |= not changed
-            return []
+            note = json.loads(message.parent_message.message)
+            self._changed |= note.get("changed", {})
+            self._is_switching |= "is_switching" in note
+            return self.release() if "is_new_study" in note else []
         if kind == "new_session":
             return self._start(message)
-        if kind in _REPLIES or not self._run:
+        if kind in REPLIES or not self._run:
             return [message]
         self._run.append(message)
         status = message.session_status_changed
@@ -120,40 +132,3 @@ class Redraws:
         self._page = "".join(one.navigation.page_script_hash for one in frame)
         self._run, self._changed, self._frame = [], {}, {one.hash for one in frame}
         return news or run[-1:]
-
-
-class _Client(starlette_websocket.StarletteSessionClient):
-    def __init__(self, websocket: WebSocket) -> None:
-        super().__init__(websocket)
-        self._redraws = Redraws()
-        self._timer: asyncio.TimerHandle | None = None
-
-    def write_forward_msg(self, msg: ForwardMsg) -> None:
-        self._send(self._redraws.accept(msg))
-
-    def _lose_patience(self) -> None:
-        with suppress(SessionClientDisconnectedError):
-            self._send(self._redraws.release())
-
-    def _send(self, messages: list[ForwardMsg]) -> None:
-        if self._redraws.is_holding and not self._timer:
-            loop = asyncio.get_running_loop()
-            self._timer = loop.call_later(_PATIENCE_SECONDS, self._lose_patience)
-        elif self._timer and not self._redraws.is_holding:
-            self._timer.cancel()
-            self._timer = None
-        for message in messages:
-            super().write_forward_msg(message)
-
-
-def _outlasts_its_run(message: ForwardMsg, fragments: list[str] | None) -> bool:
-    """As a rerun starts Streamlit drops unsent replies, and a download would wait for ever."""
-    return message.WhichOneof("type") in _REPLIES or _is_retained(message, fragments)
-
-
-def install() -> None:
-    forward_msg_queue._is_retained_on_clear = _outlasts_its_run  # type: ignore[assignment]
-    starlette_websocket.StarletteSessionClient = _Client  # type: ignore[misc]
-    runtime.MESSAGE_FLUSH_INTERVAL_SECS = 0.001  # type: ignore[attr-defined, misc]
-    # A switch of screen would wait for query parameters to be sent, and there are none.
-    execution_control.MESSAGE_FLUSH_INTERVAL_SECS = 0  # type: ignore[attr-defined, misc]

@@ -2,6 +2,7 @@
 
 import importlib
 import threading
+from functools import cache
 from types import ModuleType
 
 import streamlit as st
@@ -20,6 +21,7 @@ HOME_REDIRECT = Route(f"/{HOME}", lambda request: RedirectResponse("/"))
 _importing = threading.Lock()
 
 
+@cache
 def load(name: str) -> ModuleType:
     """A screen's module. It is imported on first use, so no screen waits for the others."""
     with _importing:
@@ -32,7 +34,7 @@ def page(name: str) -> st.Page:
     It has no icon, because Streamlit would fetch that from Google for the browser's tab.
     """
     return st.Page(
-        lambda: _show(name),
+        lambda: show(name),
         title=name.capitalize(),
         url_path=name,
         default=name == HOME,
@@ -44,7 +46,7 @@ def switch_to(name: str) -> None:
     st.switch_page(page(name))
 
 
-def _show(name: str) -> None:
+def show(name: str) -> None:
     """Each screen has a place of its own, where the browser can keep it while another is open."""
     places = {
         other: st.container(key=SCREEN_KEY + name) if other == name else st.empty()

@@ -14,7 +14,7 @@ from streamlit import config
 
 from assets import FOLDER
 from core.memory import return_memory_promptly
-from pages.parts import batches, downloads, failures, leftovers, redraws, screens, sessions
+from pages.parts import batches, connection, downloads, failures, leftovers, screens, sessions
 
 LOOPBACK = "127.0.0.1"
 _WARM_UP_AFTER_SECONDS = 4  # by when the first screen has been drawn
@@ -23,7 +23,7 @@ _WARM_UP_AFTER_SECONDS = 4  # by when the first screen has been drawn
 def configure() -> None:
     """Make Streamlit fit for patients' data, whichever way it was started."""
     return_memory_promptly()
-    redraws.install()
+    connection.install()
     batches.install()
     config.on_config_parsed(_apply_settings)  # now, if Streamlit has read its own settings
     config.on_config_parsed(_apply_settings, force_connect=True)  # and whenever it reads them

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 from pages.parts.failures import UNEXPECTED
+from pages.parts.screens import NAMES
 
 TIMEOUT_MS = 120_000
 KEPT_SCREEN = '[class*="st-key-screen-"]:has(> :first-child > .stEmpty)'
@@ -83,6 +84,11 @@ class Tab:
         self.page.evaluate("window.calmSince = undefined")
         self.page.wait_for_function(CALM_FOR_A_WHILE, arg=jobs, polling=30, timeout=TIMEOUT_MS)
         return self
+
+    def wait_for_kept_screens(self):
+        """Wait until every other screen has been drawn ahead."""
+        expect(self.page.locator(KEPT_SCREEN)).to_have_count(len(NAMES) - 1, timeout=TIMEOUT_MS)
+        return self.settle()
 
     def open(self, path="", *, jobs=True):
         self.page.goto(f"{self.server.url}/{path}")
@@ -175,7 +181,7 @@ class Tab:
     @property
     def errors(self):
         """The text of each red message."""
-        messages = self.page.get_by_test_id("stAlertContentError")
+        messages = self.find("[data-testid=stAlertContentError]")
         return messages.get_by_test_id("stMarkdownContainer").all_inner_texts()
 
     @property

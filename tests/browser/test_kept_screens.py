@@ -1,6 +1,7 @@
 """Screens that the browser keeps, and changes sent alone, look as if they were drawn afresh."""
 
 import os
+import sys
 from random import Random
 
 import pytest
@@ -8,12 +9,17 @@ from playwright.sync_api import expect
 
 from pages.parts.screens import NAMES
 from tests.browser.driver import KEPT_SCREEN
+from tests.browser.servers import SERVE
+from tests.patient.cohorts import as_csv, make_cohort
 
 SEEDS = range(int(os.environ.get("GENECASE_WALKS", "1")))
 COMPARISONS = 12
 CONTROLS = (
     "input[type=range], tbody [data-pick], summary, .stCheckbox label, .stButtonGroup button, "
     ".st-key-preset label"
+)
+PARTS_BELOW_HEADINGS = (
+    "[...document.querySelectorAll('[class*=st-key-screen-] > :not(:first-child) .stHtml > *')]"
 )
 # The words and the controls' values, and where each of the screen's elements lies.
 APPEARANCE = """main => {
@@ -78,15 +84,43 @@ def test_k_moved_on_one_screen_is_the_k_of_a_kept_one(tab):
     assert tab.widget("patient-neighbours").locator("tbody tr").count() == k() == first + 3
 
 
+def test_a_first_visit_uncovers_a_screen_that_was_drawn_ahead(tab, new_tab, server):
+    tab.wait_for_kept_screens().page.evaluate(f"window.drawn = {PARTS_BELOW_HEADINGS}")
+    fresh = new_tab(server)
+    for name in NAMES[1:]:
+        assert appearance(tab.go(name.capitalize())) == appearance(fresh.open(name))
+    assert tab.page.evaluate("drawn.length") > 20
+    assert (
+        tab.page.evaluate("drawn.filter(one => !one.isConnected).map(one => one.textContent)") == []
+    )
+    assert "raised at" not in server.log
+
+
+def test_nothing_of_the_last_study_stays_in_the_page(tab):
+    tab.wait_for_kept_screens().open_tab("Upload your own")
+    assert "AML" in tab.page.locator(".st-key-screen-patient").text_content()
+    tab.upload("matrix-files", {"ward.csv": as_csv(make_cohort(16, 40, shift=1, clinical={}))})
+    assert "AML" not in tab.click("Use this cohort").page.get_by_test_id("stMain").text_content()
+    assert "AML" not in tab.wait_for_kept_screens().page.get_by_test_id("stMain").text_content()
+
+
+def test_a_large_cohort_is_not_fitted_unasked(start_server, new_tab):
+    all_are_large = "from pages.parts import ahead; ahead.MOST_VALUES_FITTED_UNASKED = 0; "
+    tab = new_tab(start_server((sys.executable, "-c", all_are_large + SERVE))).open()
+    expect(tab.page.locator(".st-key-screen-studies")).to_be_attached()
+    assert tab.page.locator(KEPT_SCREEN).count() == 3
+    assert tab.page.locator(".st-key-screen-validation").count() == 0
+
+
 def test_links_and_the_back_button_open_their_screen_at_its_top(tab):
-    heading = tab.page.get_by_role("heading", level=1)
+    heading = tab.wait_for_kept_screens().page.get_by_role("heading", level=1)
     tab.go("Rules").go("Cohort").page.get_by_role("link", name="Next").click()
     expect(heading).to_have_text("Rules")
     expect(heading).to_be_in_viewport()
     assert (tab.page.url, tab.page.title()) == (f"{tab.server.url}/rules", "Rules · GeneCase")
     tab.page.go_back()
     expect(heading).to_have_text("Cohort")
-    tab.settle().page.go_forward()
+    tab.wait_for_kept_screens().page.go_forward()
     expect(heading).to_have_text("Rules")
 
 

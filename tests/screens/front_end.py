@@ -30,8 +30,14 @@ def deltas(path, drawing):
         yield from deltas([*path, place], child)
 
 
-def note(**changed):
-    return ForwardMsg(parent_message={"message": json.dumps(changed)})
+def note(**news):
+    return ForwardMsg(parent_message={"message": json.dumps(news)})
+
+
+def places(screen, page):
+    """The screen in its page's place, and blanks in the others."""
+    for place, name in enumerate(PAGES):
+        yield from deltas([0, place], screen if name == page else None)
 
 
 def status(*, is_running):
@@ -43,9 +49,8 @@ def run(screen, page="A", *, notes=(), ending=WHOLE, fragments=()):
     start = ForwardMsg(
         new_session={"page_script_hash": page}, metadata={"run": {"fragment_ids": fragments}}
     )
-    body = [] if screen is None else [hashed(navigation={"page_script_hash": page})]
-    for place, name in enumerate(PAGES if body else ()):
-        body += deltas([0, place], screen if name == page else None)
+    navigation = hashed(navigation={"page_script_hash": page})
+    body = [] if screen is None else [navigation, *places(screen, page)]
     end = ForwardMsg(script_finished=ending)
     return [start, status(is_running=True), *notes, *body, end, status(is_running=False)]
 

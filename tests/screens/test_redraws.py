@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 
-from pages.parts.redraws import Redraws, install
-from tests.screens.front_end import FOR_RERUN, PAGES, Browser, deltas, note, run, status
+from pages.parts.connection import install
+from pages.parts.redraws import Redraws
+from tests.screens.front_end import FOR_RERUN, PAGES, Browser, deltas, note, places, run, status
 
 DRAWINGS = st.recursive(st.sampled_from("ab"), lambda one: st.lists(one, max_size=3), max_leaves=4)
 RUNS = st.tuples(
@@ -14,6 +15,7 @@ RUNS = st.tuples(
     st.sampled_from(PAGES),
     st.sampled_from(["whole", "switch", "switch", "switch", "back", "rerun", "replaced", "poll"]),
     st.none() | st.none() | st.integers(0, 12),
+    st.sampled_from(PAGES),
 )
 TICK_BOX = {"checkbox": {"id": "$$ID-0-discard"}}
 
@@ -23,11 +25,14 @@ def slider(value):
 
 
 def switch(screen, page, away_from, notes=()):
-    return [*run(None, away_from, notes=[*notes, note()], ending=FOR_RERUN), *run(screen, page)]
+    return [
+        *run(None, away_from, notes=[*notes, note(is_switching=True)], ending=FOR_RERUN),
+        *run(screen, page),
+    ]
 
 
-def sent_of_last(*runs):
-    redraws = Redraws()
+def sent_of_last(*runs, redraws=None):
+    redraws = redraws or Redraws()
     return [[sent for one in each for sent in redraws.accept(one)] for each in runs][-1]
 
 
@@ -39,7 +44,11 @@ def is_passed_on(messages):
 @given(st.lists(RUNS, min_size=4))
 def test_the_browser_shows_the_screen_that_was_drawn_and_never_uncovers_an_old_one(runs):
     redraws, browser, page = Redraws(), Browser(), "A"
-    for turn, (body, other, kind, impatient_after) in enumerate(runs):
+    for turn, (body, other, kind, impatient_after, ahead) in enumerate(runs):
+        in_view = browser.screens
+        for one in redraws.keep(PAGES.index(ahead), [*places(["title", *body[::-1], "99"], ahead)]):
+            browser.receive(one)
+            assert browser.screens == in_view
         screen, left = ["title", *body, str(turn)], page
         page = other if kind in {"switch", "back"} else page
         messages = {
@@ -74,6 +83,25 @@ def test_a_screen_that_is_as_it_was_left_is_not_sent_again():
     assert [one.WhichOneof("type") for one in sent] == ["navigation", "delta", "delta"]
 
 
+def test_a_screen_that_was_drawn_ahead_is_not_sent_again():
+    redraws, ahead = Redraws(), [*places([*"xyz"], "B")]
+    assert redraws.keep(1, ahead) == []
+    sent_of_last(run([*"abc"]), redraws=redraws)
+    assert len(redraws.keep(1, ahead)) == 4
+    assert redraws.keep(1, ahead) == []
+    sent = sent_of_last(switch([*"xyz"], "B", "A"), redraws=redraws)
+    assert [one.WhichOneof("type") for one in sent] == ["navigation", "delta", "delta"]
+
+
+def test_a_screen_with_a_tick_that_only_the_browser_would_know_is_not_given_ahead():
+    sent_of_last(run(["a"]), redraws=(redraws := Redraws()))
+    assert redraws.keep(1, [*places(["x", TICK_BOX], "B")]) == []
+
+
+def test_another_study_clears_the_kept_screens():
+    assert is_passed_on(sent_of_last(run(["a"]), run(["b"], notes=[note(is_new_study=True)])))
+
+
 def test_a_browser_that_changed_page_itself_hears_the_whole_run():
     assert sent_of_last(run([*"ab"]), run([*"xy"], "B")) == run([*"xy"], "B")
 
@@ -86,13 +114,13 @@ def test_a_tick_that_only_the_browser_knows_is_not_left_behind():
 
 
 def test_a_screen_is_not_kept_with_a_change_made_on_the_way_out():
-    leaving = switch(["x"], "B", "A", notes=[note(k=4)])
+    leaving = switch(["x"], "B", "A", notes=[note(changed={"k": 4})])
     assert is_passed_on(sent_of_last(run(["a", slider(3)]), leaving))
 
 
 def test_a_slider_is_left_alone_unless_its_move_was_refused():
-    accepted = sent_of_last(run([slider(3)]), run([slider(4)], notes=[note(k=4)]))
-    refused = sent_of_last(run([slider(3)]), run([slider(3)], notes=[note(k=4)]))
+    accepted = sent_of_last(run([slider(3)]), run([slider(4)], notes=[note(changed={"k": 4})]))
+    refused = sent_of_last(run([slider(3)]), run([slider(3)], notes=[note(changed={"k": 4})]))
     assert accepted == [status(is_running=False)]
     assert refused == [*deltas([0, 0, 0], slider(3))]
 

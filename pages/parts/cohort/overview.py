@@ -90,10 +90,9 @@ def _charts(cohort: Cohort, inspection: Inspection, view: OverviewView) -> None:
         markup.show(title, markup.drawing(class_bars(cohort)))
     with right:
         title = _title("Map", "Samples with similar expression lie close. The labels play no part.")
-        figure, size = cohort_map(cohort, inspection.overview), (540, 210)
-        display.sketch(
-            figure, "Map of the cohort", size, key="cohort-map", zoom=view.zoom, above=title
-        )
+        figure = cohort_map(cohort, inspection.overview)
+        picture = display.Sketch(figure, "Map of the cohort", (540, 210))
+        display.sketch(picture, key="cohort-map", zoom=view.zoom, above=title)
         st.toggle("Zoom and name the points", **choice(view, "zoom"))
     some = f" {MOST_COLUMNS} samples are drawn." * (len(cohort.samples) > MOST_COLUMNS)
     title = _title(

@@ -7,17 +7,25 @@ import streamlit as st
 
 from core.cohort import Cohort
 from core.patient.assessing import assess
-from core.patient.assessment import Assessment
 from core.patient.casebase import without_patient
 from core.progress import Progress
 from core.settings import MOST_NEIGHBOURS
 from core.study import Study
 from pages.parts import controls, jobs
-from pages.parts.patient.view import HELD_OUT, MEMBER, UNLABELLED, UPLOADED, Patient, Subject
+from pages.parts.patient import similar
+from pages.parts.patient.view import (
+    HELD_OUT,
+    MEMBER,
+    SIMILAR,
+    UNLABELLED,
+    UPLOADED,
+    Patient,
+    Subject,
+)
 
 _MOST_OPTIONS = 300
 _SLOTS = ("patient-0", "patient-1", "patient-2")  # they take turns, for k and a step either way
-Work = Callable[[Progress], tuple[Study, Assessment]]
+Work = Callable[[Progress], Subject]
 
 
 def batches(study: Study, view: Patient) -> dict[str, Cohort]:
@@ -85,22 +93,27 @@ def assessed(study: Study, view: Patient) -> Subject | None:
         study, patients = replace(held_out[0], settings=study.settings), held_out[1]
 
     label = f"Fitting a model without {sample}" if view.source == MEMBER else f"Assessing {sample}"
-    wanted = [_assessing(study, patients, sample)]
-    result = jobs.run(*wanted[0], label=label)
-    for k in _next_steps(study) if result else ():
-        wanted.append(_assessing(study.using(k=k), patients, sample))
-        jobs.start(*wanted[-1], is_early=True)
+    wanted = [_assessing(study, patients, view)]
+    subject = jobs.run(*wanted[0], label=label)
+    for k in _next_steps(study) if subject else ():
+        wanted.append(_assessing(study.using(k=k), patients, view))
+        jobs.start(*wanted[-1], gives_way=jobs.DRAWING_SECONDS)
     for slot in set(_SLOTS) - {slot for slot, _, _ in wanted}:
         jobs.forget(slot)
-    return Subject(*result, view) if result else None
+    return subject
 
 
-def _assessing(study: Study, patients: Cohort, sample: str) -> tuple[str, object, Work]:
+def _assessing(study: Study, patients: Cohort, view: Patient) -> tuple[str, object, Work]:
     """A job's slot, key and work."""
+    sample = view.sample
 
-    def work(progress: Progress) -> tuple[Study, Assessment]:
+    def work(progress: Progress) -> Subject:
         [patient] = assess(study, patients.take([patients.samples.index(sample)]), progress)
-        return study, replace(patient)  # the copy works out its deferred values, off the screen
+        # The copy works out its deferred values, off the screen.
+        subject = Subject(study, replace(patient), view)
+        if view.tab == SIMILAR:
+            similar.prepare(subject)
+        return subject
 
     key = study.key("calibration"), study.edits.history, patients, sample
     return _SLOTS[(study.settings.k or 0) % len(_SLOTS)], key, work

@@ -11,7 +11,8 @@ from core.charts.patient import likeness_chart, neighbour_heat_map, neighbour_ti
 from core.patient import evidence
 from core.patient.assessing import neighbours_among
 from core.patient.assessment import Neighbour
-from core.patient.explanation import explain
+from core.patient.explanation import Explanation, explain
+from core.patient.filters import comparable_patients
 from pages.parts import display, markup, picks, rows
 from pages.parts.controls import choice
 from pages.parts.patient import narrowing
@@ -31,6 +32,13 @@ def show(subject: Subject) -> None:
         _map(subject, neighbours)
     with likeness:
         _likeness(subject, chosen)
+
+
+def prepare(subject: Subject) -> None:
+    """Draw the pictures that `show` needs unless the list is narrowed. This is fit for a job."""
+    if neighbours := comparable_patients(subject.study, subject.assessment):
+        _ = _map_picture(subject, neighbours).drawing
+        _comparison(subject, _chosen(subject) or neighbours[0])
 
 
 def _chosen(subject: Subject) -> Neighbour | None:
@@ -87,9 +95,7 @@ def _map(subject: Subject, neighbours: tuple[Neighbour, ...]) -> None:
         " Drag to zoom, and double-click to go back." * view.zoom,
     )
     display.sketch(
-        patient_map(study, subject.assessment, neighbours, height=520),
-        _MAP,
-        (480, 400),
+        _map_picture(subject, neighbours),
         key="patient-map",
         zoom=view.zoom,
         pick=pick,
@@ -99,15 +105,32 @@ def _map(subject: Subject, neighbours: tuple[Neighbour, ...]) -> None:
     st.toggle("Zoom", **choice(view, "zoom"))
 
 
+def _map_picture(subject: Subject, neighbours: tuple[Neighbour, ...]) -> display.Sketch:
+    def draw() -> display.Sketch:
+        figure = patient_map(subject.study, subject.assessment, neighbours, height=520)
+        return display.Sketch(figure, _MAP, (480, 400), is_pickable=True)
+
+    return subject.pictures.get("map", neighbours, draw)
+
+
+def _comparison(subject: Subject, chosen: Neighbour) -> tuple[Explanation, Markup]:
+    def draw() -> tuple[Explanation, Markup]:
+        study, patient = subject.study, subject.assessment
+        explanation = explain(study, patient, chosen.case)
+        return explanation, markup.drawing(likeness_chart(study, patient, chosen, explanation))
+
+    return subject.pictures.get("comparison", chosen, draw)
+
+
 def _likeness(subject: Subject, chosen: Neighbour) -> None:
     study, patient = subject.study, subject.assessment
-    explanation = explain(study, patient, chosen.case)
+    explanation, chart = _comparison(subject, chosen)
     is_rival = chosen == patient.nearest_of_other_class
     compared = neighbour_title(chosen) + ", the nearest of another class" * is_rival
     markup.show(
         markup.title("Why these two are alike"),
         markup.paragraph("Compared with ", markup.bold(compared)),
-        markup.drawing(likeness_chart(study, patient, chosen, explanation)),
+        chart,
         markup.caption(
             "Genes bring the two together when they matter to the model and are unusual, the same "
             "way, in both. Each percentage is a gene's part of the squared distance between them."

@@ -5,6 +5,7 @@ from typing import Any
 
 from core.cohort import Cohort
 from core.files import ReadOptions, Source
+from core.memo import Memo
 from core.patient.assessment import Assessment, Neighbour
 from core.patient.clinical_columns import clinical_columns
 from core.patient.filters import Filter, comparable_patients
@@ -76,6 +77,7 @@ class Subject:
     study: Study
     assessment: Assessment
     view: Patient
+    pictures: Memo = field(default_factory=lambda: Memo(keep=2))
 
     @property
     def filters(self) -> list[Filter]:

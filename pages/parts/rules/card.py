@@ -70,7 +70,7 @@ def _evidence(
     if rule.counts.any():
         figure = strip_plot(study, stability.rule if stability else rule)
         size = (width, 2 * figure["layout"]["height"] // 3)
-        display.sketch(figure, _PLOT, size, key="strip", zoom=zoom, above=above)
+        display.sketch(display.Sketch(figure, _PLOT, size), key="strip", zoom=zoom, above=above)
     else:
         markup.show(above, markup.caption("No training sample has a value for this gene."))
     markup.show(_facts(study, listing, rule, stability))  # apart, since α changes only these
