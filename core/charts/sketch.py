@@ -16,7 +16,8 @@ from core.charts.ticks import round_ticks
 
 _LETTER = 5.9  # pixels, at the figures' font size
 _LINE = 13
-_LONGEST_TICK, _LONGEST_NAME = 16, 23
+_SHORT_TICK = 16
+_TICK_LINE = 10
 _ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 _SHAPES = {
     "square": "-.8,-.8 .8,-.8 .8,.8 -.8,.8",
@@ -54,17 +55,28 @@ class _Axis:
 
 
 def svg(
-    figure: Figure, description: str, width: int, height: int, *, pickable: bool = False
+    figure: Figure,
+    description: str,
+    width: int,
+    height: int,
+    *,
+    pickable: bool = False,
+    longest_name: int = 23,
 ) -> Markup:
-    """If `pickable`, a point with `customdata` has that in `data-pick`, and its text as a title."""
+    """If `pickable`, a point with `customdata` has that in `data-pick`, and its text as a title.
+
+    A name in the legend, or a line of one on the y-axis, is cut short at `longest_name` letters.
+    """
     traces, layout = figure["data"], figure["layout"]
     (x_range, x_ticks), (y_range, y_ticks) = (_extent(figure, name) for name in "xy")
     x_title, y_title = (layout[f"{name}axis"]["title"]["text"] for name in "xy")
-    legend, top = _legend(traces if layout.get("showlegend", True) else [], width)
+    legend, top = _legend(traces if layout.get("showlegend", True) else [], width, longest_name)
     top += _LINE if layout.get("annotations") else 4
-    longest = min(_LONGEST_TICK, max((len(_typed(text)) for _, text in y_ticks), default=0))
-    left = 6 + _LETTER * longest + _LINE * bool(y_title)
     bottom = height - 2 - _LINE * (bool(x_ticks) + bool(x_title))
+    has_room = bottom - top >= 2 * _TICK_LINE * len(y_ticks)
+    y_lines = [(at, *line) for at, text in y_ticks for line in _tick_lines(text, has_room)]
+    longest = min(longest_name, max((len(_typed(text)) for *_, text in y_lines), default=0))
+    left = 6 + _LETTER * longest + _LINE * bool(y_title)
     x, y = _Axis(*x_range, left, width - 8), _Axis(*y_range, bottom, top)
     if layout["yaxis"].get("scaleanchor"):
         scale = min(x.pixels_per_unit, y.pixels_per_unit)
@@ -74,7 +86,7 @@ def svg(
         *(_shape(shape, x, y) for shape in layout.get("shapes", ())),
         *(_trace(trace, x, y) for trace in traces),
         *(_text(x(at), bottom + 11, text) for at, text in x_ticks),
-        *(_text(left - 4, y(at) + 3, text, "end", _LONGEST_TICK) for at, text in y_ticks),
+        *(_text(left - 4, y(at) + 3 + down, text, "end", longest) for at, down, text in y_lines),
         *(
             _text(x(note["x"]), top - 3, note["text"], _ANCHORS[note["xanchor"]])
             for note in layout.get("annotations", ())
@@ -110,13 +122,22 @@ def _extent(figure: Figure, name: str) -> tuple[tuple[float, float], list[tuple[
     return (low, high), list(zip(ticks, texts, strict=True))
 
 
-def _legend(traces: list[dict[str, Any]], width: int) -> tuple[list[str], int]:
+def _tick_lines(text: str, has_room: bool) -> list[tuple[float, str]]:
+    """Each line with its drop. A long text is broken at the space nearest to its middle."""
+    spaces = [at for at, letter in enumerate(text) if letter == " "]
+    if len(_typed(text)) <= _SHORT_TICK or not (spaces and has_room):
+        return [(0, text)]
+    cut = min(spaces, key=lambda at: abs(2 * at - len(text)))
+    return [(-_TICK_LINE / 2, text[:cut]), (_TICK_LINE / 2, text[cut + 1 :])]
+
+
+def _legend(traces: list[dict[str, Any]], width: int, longest: int) -> tuple[list[str], int]:
     """The entries, and the height they take."""
     parts, left, row = [], 4.0, 0
     for trace in traces:
         if not trace.get("showlegend", True):
             continue
-        length = 26 + _LETTER * min(_LONGEST_NAME, len(_typed(trace["name"])))
+        length = 26 + _LETTER * min(longest, len(_typed(trace["name"])))
         if left + length > width:
             left, row = 4.0, row + 1
         middle = 7 + _LINE * row
@@ -124,7 +145,7 @@ def _legend(traces: list[dict[str, Any]], width: int) -> tuple[list[str], int]:
             parts.append(_markers(trace["marker"] | {"size": 10}, [(left + 9, middle)]))
         else:
             parts.append(_stroke(f"M{left:g} {middle}h15", trace["line"]))
-        parts.append(_text(left + 18, middle + 3, trace["name"], "start", _LONGEST_NAME))
+        parts.append(_text(left + 18, middle + 3, trace["name"], "start", longest))
         left += length
     return parts, _LINE * (row + 1) if parts else 0
 

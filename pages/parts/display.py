@@ -19,7 +19,7 @@ from pages.parts import markup, picks, screens
 from pages.parts.state import current
 
 MOST_ROWS = 1000
-_LONGEST_SKETCHED_NAME = 16
+_LONGEST_SKETCHED_NAME = 40
 
 
 def heading(title: str, question: str) -> None:
@@ -61,7 +61,13 @@ class Sketch:
 
     @cached_property
     def drawing(self) -> Markup:
-        picture = svg(self.figure, self.description, *self.size, pickable=self.is_pickable)
+        picture = svg(
+            self.figure,
+            self.description,
+            *self.size,
+            pickable=self.is_pickable,
+            longest_name=_LONGEST_SKETCHED_NAME,
+        )
         return markup.drawing(str(picture))
 
 

@@ -4,10 +4,11 @@ import re
 from xml.etree import ElementTree as ET
 
 from core.charts.patient import likeness_chart, patient_map
+from core.charts.rules import strip_plot
 from core.charts.sketch import svg
 from core.patient.assessing import assess
 from core.patient.explanation import explain
-from tests.patient.cohorts import make_study, odd_cohort, usual_study
+from tests.patient.cohorts import make_cohort, make_study, odd_cohort, usual_study
 
 MARKUP = '"><u onclick=x>'
 
@@ -40,3 +41,13 @@ def test_the_higher_score_lies_further_right():
     assert len(places) > 4
     assert places == sorted(places)
     assert 0 <= places[0] < places[-1] <= 100
+
+
+def test_long_class_names_that_start_alike_can_be_told_apart_in_a_strip_plot():
+    names = ("Lung adenocarcinoma, stage I", "Lung adenocarcinoma, stage II")
+    study = make_study(make_cohort(18, classes=names))
+    drawing = svg(strip_plot(study, study.voters()[0]), "Strips", 340, 135)
+    lines = [
+        one.text for one in ET.fromstring(drawing).iter("text") if one.get("text-anchor") == "end"
+    ]
+    assert " ".join(names) in " ".join(lines)
