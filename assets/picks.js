@@ -41,8 +41,21 @@ function followLink(event, report) {
   if (!link || opensElsewhere || document.querySelector(BUSY)) return;
   event.preventDefault();
   event.stopPropagation();
+  switchTo(link.getAttribute("href"), report);
+}
+
+function switchTo(address, report) {
   getSelection().removeAllRanges(); // a caret in a hidden screen slows every later click
-  report("link", link.getAttribute("href"));
+  report("link", address);
+}
+
+// Streamlit listens for the back button before anyone else can, so its listener is taken away.
+function takeHistoryListener() {
+  const parts = Object.entries(document.querySelector(".stApp"));
+  let [, fiber] = parts.find(([name]) => name.startsWith("__reactFiber"));
+  while (!fiber.stateNode?.onHistoryChange) fiber = fiber.return;
+  removeEventListener("popstate", fiber.stateNode.onHistoryChange);
+  return fiber.stateNode.onHistoryChange;
 }
 
 // The browser lays a hidden screen out only if it is measured, or else as it is uncovered.
@@ -59,6 +72,10 @@ export default function ({ setTriggerValue }) {
   const on = (type, act) => addEventListener(type, act, { capture: true, signal: stop.signal });
   on("keydown", moveByKey);
   on("keydown", ignoreRerunKey);
+  const followHistory = takeHistoryListener();
+  on("popstate", () =>
+    document.querySelector(BUSY) ? followHistory() : switchTo(location.pathname, setTriggerValue),
+  );
   on("click", (event) => {
     const item = event.target.closest("[data-pick]");
     if (item) setTriggerValue("picked", nameOf(item));

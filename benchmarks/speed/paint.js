@@ -1,7 +1,7 @@
 // Notes when the user last acted, and when the frame that held the screen's last change was done.
 (() => {
   const clock = (window.clock = { acted: 0, changed: 0, painted: 0, waiting: false });
-  for (const type of ["keydown", "pointerdown"]) {
+  for (const type of ["keydown", "pointerdown", "popstate"]) {
     addEventListener(type, (event) => (clock.acted = event.timeStamp), true);
   }
 

@@ -68,6 +68,7 @@ def screen_rows() -> list[Row]:
             found = {work: control_race(ours, theirs, *rest) for work, *rest in CONTROLS}
             found |= screen_races(ours, theirs.open("studies"))
             found |= first_visit_races(ours, theirs)
+            found["Go back a screen"] = going_back_race(ours, theirs)
             found[_DURING_A_JOB] = leaving_a_job_race(ours, theirs)
         for work, times in found.items():
             races[work].ours.extend(times.ours)
@@ -118,6 +119,15 @@ def first_visit_races(ours: Tab, theirs: Tab) -> dict[str, Race]:
         for screen in screens[turn:] + screens[:turn]:
             _race_to(screen, races[screen], ours, theirs)
     return {f"First visit to {screen}": times for screen, times in races.items()}
+
+
+def going_back_race(ours: Tab, theirs: Tab) -> Race:
+    """Through the screens that the first visits left in each tab's history."""
+    times = Race([], [])
+    for _ in NAMES[2:]:
+        for tab, own in (ours, times.ours), (theirs, times.theirs):
+            own.append(time_to_paint(tab, lambda tab, _: tab.page.evaluate("history.back()"), 0))
+    return times
 
 
 def leaving_a_job_race(ours: Tab, theirs: Tab) -> Race:

@@ -120,8 +120,22 @@ def test_links_and_the_back_button_open_their_screen_at_its_top(tab):
     assert (tab.page.url, tab.page.title()) == (f"{tab.server.url}/rules", "Rules · GeneCase")
     tab.page.go_back()
     expect(heading).to_have_text("Cohort")
-    tab.wait_for_kept_screens().page.go_forward()
+    assert tab.page.locator(KEPT_SCREEN).count() == len(NAMES) - 1
+    tab.settle().page.go_forward()
     expect(heading).to_have_text("Rules")
+    for title in ("Cohort", "Rules", "Cohort"):
+        tab.settle().page.go_back()
+        expect(heading).to_have_text(title)
+    assert (tab.page.url, tab.page.title()) == (f"{tab.server.url}/", "Cohort · GeneCase")
+
+
+def test_the_back_button_leaves_a_screen_whose_job_is_running(tab):
+    tab.go("Validation").open_tab("Permutation test").click("Run the test", jobs=False)
+    tab.page.go_back()
+    assert tab.settle().page.get_by_role("heading", level=1).all_inner_texts() == ["Cohort"]
+    tab.page.go_forward()
+    tab.click("Cancel").assert_no_error()
+    assert "was cancelled" in tab.text
 
 
 def test_a_link_to_the_first_screen_opens_it(tab):
