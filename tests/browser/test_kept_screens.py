@@ -21,6 +21,9 @@ CONTROLS = (
 PARTS_BELOW_HEADINGS = (
     "[...document.querySelectorAll('[class*=st-key-screen-] > :not(:first-child) .stHtml > *')]"
 )
+ROWS_OF_MARKED_CELLS = """cells => cells
+  .filter(cell => getComputedStyle(cell).boxShadow !== "none")
+  .map(cell => cell.parentElement.sectionRowIndex + 1)"""
 # The words and the controls' values, and where each of the screen's elements lies.
 APPEARANCE = """main => {
   const seen = kinds => [...main.querySelectorAll(kinds)].filter(one => one.checkVisibility());
@@ -80,6 +83,7 @@ def test_k_moved_on_one_screen_is_the_k_of_a_kept_one(tab):
     tab.go("Similarity")
     assert k() == first + 2
     assert f"k = {first + 3} " in tab.slide("k", 1).text
+    assert tab.find(".accuracy-map td").evaluate_all(ROWS_OF_MARKED_CELLS) == [first + 3]
     tab.go("Patient")
     assert tab.widget("patient-neighbours").locator("tbody tr").count() == k() == first + 3
 

@@ -1,5 +1,7 @@
 """One rule: in words, over its strip plot, with how far it can be trusted."""
 
+from functools import partial
+
 import streamlit as st
 from markupsafe import Markup
 
@@ -68,14 +70,19 @@ def _evidence(
     started = jobs.start(*job) if rule.cuts else None
     stability = started.result if started and started.is_quick() else None
     if rule.counts.any():
-        figure = strip_plot(study, stability.rule if stability else rule)
-        size = (width, 2 * figure["layout"]["height"] // 3)
-        display.sketch(display.Sketch(figure, _PLOT, size), key="strip", zoom=zoom, above=above)
+        draw = partial(_strips, study, stability.rule if stability else rule, width)
+        picture = study.memo.get("strips", (key, bool(stability), width), draw, keep=1)
+        display.sketch(picture, key="strip", zoom=zoom, above=above)
     else:
         markup.show(above, markup.caption("No training sample has a value for this gene."))
     markup.show(_facts(study, listing, rule, stability))  # apart, since α changes only these
     if started and not stability and jobs.run(*job, label="Resampling the cut"):
         st.rerun()
+
+
+def _strips(study: Study, rule: GeneRule, width: int) -> display.Sketch:
+    figure = strip_plot(study, rule)
+    return display.Sketch(figure, _PLOT, (width, 2 * figure["layout"]["height"] // 3))
 
 
 def _sentences(study: Study, rule: GeneRule) -> Markup:

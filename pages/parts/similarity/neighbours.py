@@ -37,7 +37,8 @@ def show(study: Study) -> None:
 def _map(study: Study, d: int, k: int) -> None:
     """The map is an element of its own, so that moving d or k does not send it again."""
     grid = study.grid()
-    markup.show(markup.paragraph(similarity.tuning_sentence(grid, d, k)))
+    sentence = markup.paragraph(similarity.tuning_sentence(grid, d, k))
+    markup.show(sentence, markup.drawing(current_cell_style(grid, d, k)))
     markup.show(
         markup.drawing(
             study.memo.get("accuracy_map", study.key("grid"), lambda: accuracy_map(grid))
@@ -49,7 +50,6 @@ def _map(study: Study, d: int, k: int) -> None:
         ),
     )
     display.download(lambda: similarity.grid_table(grid), "grid", "tuning-accuracy")
-    st.html(current_cell_style(grid, d, k))
 
 
 def _slider(study: Study, name: str, value: int, most: int) -> None:
