@@ -22,7 +22,8 @@ from pages.parts import failures, jobs, screens
 from pages.parts.connection import Connection
 from pages.parts.state import current
 
-MOST_VALUES_FITTED_UNASKED = 10_000_000
+MOST_SAMPLES_FITTED_UNASKED = 500
+_MOST_VALUES_FITTED_UNASKED = 10_000_000
 _BREATH_SECONDS = 0.05
 
 
@@ -37,8 +38,9 @@ def plan(open_screen: str) -> None:
             connection.when_still = partial(_draw_others, open_screen, first_place, context)
 
 
-def is_quick_to_fit(study: Study) -> bool:
-    is_small = study.cohort.values.size <= MOST_VALUES_FITTED_UNASKED
+def _is_quick_to_fit(study: Study) -> bool:
+    n_samples, n_genes = len(study.cohort.samples), len(study.cohort.genes)
+    is_small = n_samples <= min(MOST_SAMPLES_FITTED_UNASKED, _MOST_VALUES_FITTED_UNASKED / n_genes)
     return is_small and study.settings.weighting != "genetic"
 
 
@@ -89,7 +91,7 @@ def _draw(name: str, first_place: int, context: ScriptRunContext) -> list[Forwar
         st.empty()
     with (
         apart.run_with_active_hash(screens.page(name)._script_hash),
-        jobs.drawing_ahead(may_start=is_quick_to_fit(current().study)),
+        jobs.drawing_ahead(may_start=_is_quick_to_fit(current().study)),
     ):
         screens.show(name)
     return deltas

@@ -2,14 +2,14 @@
 
 Streamlit announces a rerun's start, sends every element again and announces the end, and its front
 end renders the whole screen after each of the three. For a quick rerun, the changed elements alone
-have the same effect, and the screens visited before need not be built again. Any other rerun is
+have the same effect, and the other screens need not be built again. Any other rerun is
 passed on untouched, which also clears those screens away.
 """
 
 import json
 
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_run_context import enqueue_message
 
 from pages.parts.element_tree import Node, add_hidden, can_update, tree_of, update
 
@@ -34,10 +34,9 @@ def note_new_study() -> None:
 
 
 def _note(**news: object) -> None:
-    if context := get_script_run_ctx():
-        note = ForwardMsg()
-        note.parent_message.message = json.dumps(news)
-        context.enqueue(note)
+    note = ForwardMsg()
+    note.parent_message.message = json.dumps(news)
+    enqueue_message(note)
 
 
 def _tree_of(run: list[ForwardMsg]) -> Node | None:

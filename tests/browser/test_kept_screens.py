@@ -109,7 +109,7 @@ def test_nothing_of_the_last_study_stays_in_the_page(tab):
 
 
 def test_a_large_cohort_is_not_fitted_unasked(start_server, new_tab):
-    all_are_large = "from pages.parts import ahead; ahead.MOST_VALUES_FITTED_UNASKED = 0; "
+    all_are_large = "from pages.parts import ahead; ahead.MOST_SAMPLES_FITTED_UNASKED = 0; "
     tab = new_tab(start_server((sys.executable, "-c", all_are_large + SERVE))).open()
     expect(tab.page.locator(".st-key-screen-studies")).to_be_attached()
     assert tab.page.locator(KEPT_SCREEN).count() == 3
