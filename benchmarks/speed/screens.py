@@ -16,7 +16,7 @@ from benchmarks.speed.timing import Race, Row
 from pages.parts.screens import NAMES
 from tests.browser.driver import Tab
 
-RUNS, OPENINGS, LAUNCHES = 13, 4, 3
+RUNS, OPENINGS, LAUNCHES = 13, 6, 3
 _PEER = "An almost empty Streamlit page"
 _DURING_A_JOB = "Leave a screen whose job is running"
 Action = Callable[[Tab, int], None]
@@ -111,10 +111,11 @@ def screen_races(ours: Tab, theirs: Tab) -> dict[str, Race]:
 
 
 def first_visit_races(ours: Tab, theirs: Tab) -> dict[str, Race]:
-    """Each turn opens the study in a new page, and waits until the screens are drawn ahead."""
+    """Each turn starts in new pages, once ours has opened the study and drawn its screens ahead."""
     races = {name.capitalize(): Race([], []) for name in NAMES if name != "studies"}
     for turn in range(OPENINGS):
         _open_study(ours)
+        theirs.open("studies")
         screens = list(races)
         for screen in screens[turn:] + screens[:turn]:
             _race_to(screen, races[screen], ours, theirs)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import Any
 
 from starlette.websockets import WebSocket
-from streamlit.commands import execution_control
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import forward_msg_queue, runtime
 from streamlit.runtime.session_manager import SessionClientDisconnectedError
@@ -73,5 +72,3 @@ def install() -> None:
     forward_msg_queue._is_retained_on_clear = _outlasts_its_run  # type: ignore[assignment]
     starlette_websocket.StarletteSessionClient = Connection  # type: ignore[misc]
     runtime.MESSAGE_FLUSH_INTERVAL_SECS = 0.001  # type: ignore[attr-defined, misc]
-    # A switch of screen would wait for query parameters to be sent, and there are none.
-    execution_control.MESSAGE_FLUSH_INTERVAL_SECS = 0  # type: ignore[attr-defined, misc]

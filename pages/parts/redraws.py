@@ -7,6 +7,7 @@ passed on untouched, which also clears those screens away.
 """
 
 import json
+from typing import Any
 
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.scriptrunner_utils.script_run_context import enqueue_message
@@ -23,9 +24,9 @@ def note_change(key: str, value: object) -> None:
     _note(changed={key: value if isinstance(value, int | float) else None})
 
 
-def note_switch() -> None:
-    """Say that the next change of screen is the server's, so the browser is not waiting for it."""
-    _note(is_switching=True)
+def note_switch(page: str) -> None:
+    """Say that this run draws another page than the one it announced."""
+    _note(page=page)
 
 
 def note_new_study() -> None:
@@ -62,7 +63,6 @@ class Redraws:
         self._frame: set[str] = set()
         self._run: list[ForwardMsg] = []
         self._changed: dict[str, float | None] = {}
-        self._is_switching = False
 
     @property
     def is_still(self) -> bool:
@@ -83,10 +83,7 @@ class Redraws:
         """The messages to send now."""
         kind = message.WhichOneof("type")
         if kind == "parent_message":
-            note = json.loads(message.parent_message.message)
-            self._changed |= note.get("changed", {})
-            self._is_switching |= "is_switching" in note
-            return self.release() if "is_new_study" in note else []
+            return self._heed(json.loads(message.parent_message.message))
         if kind == "new_session":
             return self._start(message)
         if kind in REPLIES or not self._run:
@@ -103,11 +100,16 @@ class Redraws:
         self.is_holding, self._shown = False, None
         return held
 
+    def _heed(self, note: dict[str, Any]) -> list[ForwardMsg]:
+        self._changed |= note.get("changed", {})
+        if "page" in note and self._run:
+            # If the run is passed on, this makes the browser drop the screens that it has kept.
+            self._run[0].new_session.page_script_hash = note["page"]
+            return [] if self.is_holding else self._run[:1]
+        return self.release() if "is_new_study" in note else []
+
     def _start(self, message: ForwardMsg) -> list[ForwardMsg]:
-        # A widget that was changed on the way out might need putting right.
-        is_switch = self._is_switching and not self._changed
-        self._is_switching = False
-        is_expected = message.new_session.page_script_hash == self._page or is_switch
+        is_expected = message.new_session.page_script_hash == self._page
         if self._shown and is_expected and not message.metadata.run.fragment_ids:
             # The browser saw nothing of a held run, and need not. It must hear that one is on.
             statuses = [one for one in self._run if one.HasField("session_status_changed")]
@@ -122,12 +124,15 @@ class Redraws:
         if shown and any(_ends(one, ForwardMsg.FINISHED_EARLY_FOR_RERUN) for one in run):
             return []
         drawn, frame = _tree_of(run), [one for one in run if one.WhichOneof("type") in _FRAME]
-        if shown and drawn and can_update(shown, drawn):
+        page = "".join(one.navigation.page_script_hash for one in frame)
+        # A widget that was changed on the way out might need putting right.
+        is_left_changed = page != self._page and self._changed
+        if shown and drawn and can_update(shown, drawn) and not is_left_changed:
             news = [one for one in frame if one.hash not in self._frame]
             news += update(shown, drawn, self._changed)
             self.is_holding = False
         else:
             news, self._shown = self.release(), drawn
-        self._page = "".join(one.navigation.page_script_hash for one in frame)
+        self._page = page
         self._run, self._changed, self._frame = [], {}, {one.hash for one in frame}
         return news or run[-1:]

@@ -4,10 +4,12 @@ import importlib
 import threading
 from functools import cache
 from types import ModuleType
+from typing import Any
 
 import streamlit as st
 from starlette.responses import RedirectResponse
 from starlette.routing import Route
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.parts import redraws
 from pages.parts.element_tree import SCREEN_KEY
@@ -29,7 +31,7 @@ def load(name: str) -> ModuleType:
 
 
 def page(name: str) -> st.Page:
-    """The page to give `st.page_link` or `st.switch_page`.
+    """The page to give `st.page_link`.
 
     It has no icon, because Streamlit would fetch that from Google for the browser's tab.
     """
@@ -42,8 +44,11 @@ def page(name: str) -> st.Page:
 
 
 def switch_to(name: str) -> None:
-    redraws.note_switch()
-    st.switch_page(page(name))
+    """For a callback. Unlike `st.switch_page` it takes no second run."""
+    context: Any = get_script_run_ctx()
+    target = page(name)._script_hash
+    context.pages_manager.set_script_intent(target, "")
+    redraws.note_switch(target)
 
 
 def show(name: str) -> None:

@@ -76,10 +76,10 @@ def test_k_moved_on_one_screen_is_the_k_of_a_kept_one(tab):
     def k():
         return int(tab.widget("k").get_by_role("slider").input_value())
 
-    tab.go("Patient").go("Similarity").go("Patient")
+    tab.wait_for_kept_screens().go("Patient").go("Similarity").go("Patient")
     first = k()
     tab.slide("k", 2)
-    assert tab.page.locator(KEPT_SCREEN).locator(".st-key-k").count() == 1
+    expect(tab.page.locator(KEPT_SCREEN).locator(".st-key-k")).to_have_count(1)
     tab.go("Similarity")
     assert k() == first + 2
     assert f"k = {first + 3} " in tab.slide("k", 1).text

@@ -25,10 +25,9 @@ def slider(value):
 
 
 def switch(screen, page, away_from, notes=()):
-    return [
-        *run(None, away_from, notes=[*notes, note(is_switching=True)], ending=FOR_RERUN),
-        *run(screen, page),
-    ]
+    messages = run(screen, page, notes=[*notes, note(page=page)])
+    messages[0].new_session.page_script_hash = away_from
+    return messages
 
 
 def sent_of_last(*runs, redraws=None):
