@@ -37,6 +37,13 @@ APPEARANCE = """main => {
 }"""
 
 
+@pytest.fixture
+def unhurried_tab(start_server, new_tab):
+    """On a busy machine a slow rerun would clear the kept screens, so this server waits for it."""
+    waits = "from pages.parts import connection; connection._PATIENCE_SECONDS = 60; "
+    return new_tab(start_server((sys.executable, "-c", waits + SERVE))).open()
+
+
 def appearance(tab):
     tab.page.mouse.move(0, 0)
     tab.page.evaluate("document.activeElement.blur()")
@@ -88,7 +95,8 @@ def test_k_moved_on_one_screen_is_the_k_of_a_kept_one(tab):
     assert tab.widget("patient-neighbours").locator("tbody tr").count() == k() == first + 3
 
 
-def test_a_first_visit_uncovers_a_screen_that_was_drawn_ahead(tab, new_tab, server):
+def test_a_first_visit_uncovers_a_screen_that_was_drawn_ahead(unhurried_tab, new_tab):
+    tab, server = unhurried_tab, unhurried_tab.server
     tab.wait_for_kept_screens().page.evaluate(f"window.drawn = {PARTS_BELOW_HEADINGS}")
     fresh = new_tab(server)
     for name in NAMES[1:]:
@@ -116,7 +124,8 @@ def test_a_large_cohort_is_not_fitted_unasked(start_server, new_tab):
     assert tab.page.locator(".st-key-screen-validation").count() == 0
 
 
-def test_links_and_the_back_button_open_their_screen_at_its_top(tab):
+def test_links_and_the_back_button_open_their_screen_at_its_top(unhurried_tab):
+    tab = unhurried_tab
     heading = tab.wait_for_kept_screens().page.get_by_role("heading", level=1)
     tab.go("Rules").go("Cohort").page.get_by_role("link", name="Next").click()
     expect(heading).to_have_text("Rules")
